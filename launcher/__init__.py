@@ -1,0 +1,1 @@
+"""Start Claude Code sessions from rules kept in git, and enforce those rules in code."""

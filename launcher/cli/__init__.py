@@ -1,0 +1,51 @@
+"""The command line: one thin module per command, imported only when it is asked for."""
+
+import errno
+import sys
+from importlib import import_module
+
+import click
+
+from launcher.errors import LaunchError
+from launcher.terminal import say
+
+COMMANDS = (
+    *("coordinator", "manager", "session"),
+    *("status", "resume", "land", "clean"),
+    *("init", "roles", "check", "hooks", "trust"),
+    *("audit", "doctor", "demo"),
+    *("review", "sign", "verify"),
+)
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"launcher.cli.{cmd_name}"), cmd_name)
+        return command
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="git-launch")
+def launch() -> None:
+    """Start Claude Code sessions from rules kept in git, and enforce those rules in code."""
+
+
+def main() -> None:
+    """The error boundary. A command returns its exit code, or None for 0."""
+    try:
+        sys.exit(launch.main(prog_name="launch", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+    except click.Abort:
+        sys.exit(130)
+    except LaunchError as error:
+        say(f"launch: {error}")
+    except OSError as error:
+        advice = ". Free some space; `launch clean` removes idle worktrees." * (error.errno == errno.ENOSPC)
+        say(f"launch: {error}{advice}")
+    sys.exit(2)

@@ -1,0 +1,1 @@
+"""All knowledge of Claude Code: flags, settings, stream, transcripts."""

@@ -1,0 +1,1 @@
+"""The scripted Messages API, for the demo, the doctor, tests and benchmarks."""

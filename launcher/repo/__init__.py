@@ -1,0 +1,1 @@
+"""All git: trees, snapshots, worktrees, merges."""
