@@ -1,0 +1,113 @@
+"""All the roles that a repository can use, and which file wins a name."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from launcher.errors import LaunchError, suggestion
+from launcher.rules.files import Problem, line_of
+from launcher.rules.roles import Role, parse_role
+
+LEADS = ("coordinator", "manager")
+DEFAULT_ROLE = "sonnet-worker"
+
+
+class Folder:
+    """The agent files of one folder. Each is parsed when first needed, to keep a launch quick."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self.files = files
+        self._parsed: dict[str, Role | Problem] = {}
+
+    def parse(self, path: str) -> Role | Problem:
+        if path not in self._parsed:
+            try:
+                self._parsed[path] = parse_role(path, self.files[path])
+            except Problem as problem:
+                self._parsed[path] = problem
+        return self._parsed[path]
+
+    def text(self, path: str) -> str:
+        return self.files[path].decode("utf-8-sig", "replace")
+
+    def name(self, path: str) -> str:
+        """The role that a file defines or, if it is broken, was meant to."""
+        if isinstance(role := self.parse(path), Role):
+            return role.name
+        return self.written_name(path) or PurePosixPath(path).stem
+
+    def written_name(self, path: str) -> str | None:
+        found = re.search(r"""(?m)^name:[ \t"']*([^\r\n"']*[^\s"'])""", self.text(path))
+        return found[1] if found else None
+
+    def find(self, name: str) -> Role | Problem | None:
+        """The role called `name`, or what is wrong with the file that should define it."""
+        likely = [path for path, content in self.files.items() if _may_define(name, path, content)]
+        found = [self.parse(path) for path in likely if self.name(path) == name]
+        roles = [role for role in found if isinstance(role, Role)]
+        if len({self.files[role.path] for role in roles}) > 1:
+            first, second = roles[0].path, roles[1].path
+            line = line_of(self.text(second), "name")
+            return Problem(second, line, f"{first} is also called `{name}`. Rename or remove one.")
+        # A file named after the role counts as its broken definition, or a fallback would hide the fault.
+        broken = [self.parse(path) for path in likely if PurePosixPath(path).stem == name]
+        return next(iter([*roles, *found, *(each for each in broken if isinstance(each, Problem))]), None)
+
+
+@dataclass(frozen=True)
+class Catalog:
+    own: Folder
+    client: Folder
+    """`.claude/agents/`, whose files were written for the client and may know nothing of launch."""
+    packaged: Folder
+    leads_folder: str | None
+    """Where the lead roles must be, in a repository with rules of its own."""
+
+    def role(self, name: str) -> Role:
+        found = self.find(name)
+        if found is None:
+            advice = suggestion(name, self.names) or " `launch roles` lists them."
+            raise LaunchError(f"there is no role `{name}`.{advice}")
+        if isinstance(found, Problem):
+            raise found
+        return found
+
+    def find(self, name: str) -> Role | Problem | None:
+        found = self._as_written(name)
+        if not isinstance(found, Role) or (found.model and found.effort):
+            return found
+        default = self.packaged.find(name) if name == DEFAULT_ROLE else self.find(DEFAULT_ROLE)
+        if not isinstance(default, Role):
+            return default
+        return replace(found, model=found.model or default.model, effort=found.effort or default.effort)
+
+    @cached_property
+    def names(self) -> list[str]:
+        folders = (self.packaged, self.own, self.client)
+        names = {folder.name(path) for folder in folders for path in folder.files}
+        return sorted(names, key=lambda name: (name not in LEADS, name))
+
+    def _as_written(self, name: str) -> Role | Problem | None:
+        if own := self.own.find(name):
+            return own
+        if self.leads_folder and name in LEADS:
+            return Problem(
+                f"{self.leads_folder}/{name}.md",
+                1,
+                f"no role here has `name: {name}`, so `launch {name}` cannot carry the protocol. "
+                "Restore it; `launch init` writes any file that is missing.",
+            )
+        packaged = self.packaged.find(name)
+        # Someone's unrelated `manager` or `checker` agent must not stand in for a protocol's own role.
+        if isinstance(packaged, Role) and packaged.protocol:
+            return packaged
+        return self.client.find(name) or packaged
+
+
+def _may_define(name: str, path: str, content: bytes) -> bool:
+    """A cheap test that spares most files the YAML parser."""
+    if PurePosixPath(path).stem == name or not re.fullmatch(r"[\w-]+", name, re.ASCII):
+        return True
+    return bool(re.search(rb"""name["']?\s*:[\s"'|>+-]*""" + name.encode(), content))

@@ -1,0 +1,152 @@
+"""A role: one Claude Code agent file, read with the meaning that the client gives it."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from launcher.rules import frontmatter
+from launcher.rules.files import Problem, decode, line_at, line_of
+from launcher.rules.protocol import DISPATCH, REVIEW
+
+MODELS = ("fable", "opus", "sonnet", "haiku", "opusplan", "inherit")
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
+_PINS = ("model", "effort", "tools", "disallowedTools", "protocol")
+# Keys that people write for a pin, and that no spelling distance would connect with it.
+_MISTAKEN = {"reasoningeffort": "effort", "effortlevel": "effort", "modelname": "model", "modelid": "model"}
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    description: str
+    model: str
+    effort: str
+    tools: tuple[str, ...] | None
+    """None means all of them."""
+    disallowed_tools: tuple[str, ...]
+    protocol: str | None
+    body: str
+    path: str
+    """From the repository's root; absolute for a packaged file."""
+
+    def may_use(self, tool: str) -> bool:
+        allowed = self.tools is None or _covers(self.tools, tool)
+        return allowed and not _covers(self.disallowed_tools, tool)
+
+    @property
+    def writes(self) -> bool:
+        return any(map(self.may_use, ("Edit", "Write", "NotebookEdit", "Bash")))
+
+
+def parse_role(path: str, content: bytes) -> Role:
+    """The role as its file has it: `model` and `effort` are empty where it pins none."""
+    text = decode(path, content, errors="replace")
+    document = frontmatter.split(text)
+    if document.header is None:
+        raise Problem(path, 1, _why_unfenced(text))
+    _require_whole_header(path, document)
+    header = _Header(path, text, frontmatter.fields(path, document.header))
+    header.require_spelling()
+    tools = header.tools("tools")
+    return Role(
+        name=header.required("name"),
+        description=header.required("description").replace("\\n", "\n"),
+        model=header.choice("model", MODELS).replace("inherit", ""),
+        effort=header.effort(),
+        tools=None if tools is None or "*" in tools else tools,
+        disallowed_tools=header.tools("disallowedTools") or (),
+        protocol=header.choice("protocol", (DISPATCH, REVIEW)) or None,
+        body=document.body.strip(),
+        path=path,
+    )
+
+
+def near_miss(word: str, known: Collection[str], cutoff: float = 0.75) -> str | None:
+    """The known word of which `word` looks like a slip."""
+    from difflib import get_close_matches
+
+    by_lower = {name.lower(): name for name in known}
+    return next((by_lower[name] for name in get_close_matches(word.lower(), by_lower, 1, cutoff)), None)
+
+
+@dataclass(frozen=True)
+class _Header:
+    path: str
+    text: str
+    values: dict[str, Any]
+
+    def problem(self, key: str, cause: str) -> Problem:
+        return Problem(self.path, line_of(self.text, key), cause)
+
+    def require_spelling(self) -> None:
+        for key in [key for key in self.values if key not in (*_PINS, "name", "description")]:
+            letters = re.sub("[-_ ]", "", key.lower())
+            meant = _MISTAKEN.get(letters) or near_miss(letters, _PINS, cutoff=0.8)
+            if meant and meant not in self.values:
+                raise self.problem(
+                    key, f"`{key}` is not a key, so it would be ignored. Did you mean `{meant}`?"
+                )
+
+    def required(self, key: str) -> str:
+        value = self.values.get(key)
+        if not isinstance(value, str) or not value.strip():
+            fix = "Put its value in quotes." if value else f"Add `{key}: ...` to the frontmatter."
+            raise self.problem(key, f"a role needs a `{key}` that is text. {fix}")
+        return value.strip()
+
+    def choice(self, key: str, known: tuple[str, ...]) -> str:
+        """A known word in any case, or some other name, such as a gateway's model; never a slip."""
+        value = self.values.get(key)
+        if not isinstance(value, str | None):
+            raise self.problem(key, f"`{key}` must be one name, such as {', '.join(known[:2])}.")
+        value = (value or "").strip()
+        if value.lower() in known:
+            return value.lower()
+        if value.isalpha() and (meant := near_miss(value, known)):
+            raise self.problem(key, f"there is no {key} `{value}`. Did you mean `{meant}`?")
+        if re.search(r"^-|[\s\0]", value):
+            raise self.problem(key, f"`{value}` cannot name a {key}. Use one such as {', '.join(known[:2])}.")
+        return value
+
+    def effort(self) -> str:
+        effort = self.choice("effort", EFFORTS)
+        if effort and effort not in EFFORTS:
+            raise self.problem("effort", f"there is no effort `{effort}`. Use one of {', '.join(EFFORTS)}.")
+        return effort
+
+    def tools(self, key: str) -> tuple[str, ...] | None:
+        """Bare tool names. The client grants the whole of a tool that is listed as `Bash(git log:*)`."""
+        if key not in self.values:
+            return None
+        value = self.values[key]
+        items = [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+        names = re.findall(r"[^,\s]+", re.sub(r"\([^)]*\)?", "", ",".join(items)))
+        return tuple(dict.fromkeys(names))
+
+
+def _covers(names: tuple[str, ...], tool: str) -> bool:
+    server = "__".join(tool.split("__")[:2])
+    return not {tool, server, f"{server}__*", "*"}.isdisjoint(names)
+
+
+def _why_unfenced(text: str) -> str:
+    if "\0" in text:
+        return "this is not UTF-8 text. Save the file as UTF-8."
+    if re.match(r"---[ \t]*\n", text):
+        return "the frontmatter is never closed. End it with a `---` line."
+    return (
+        "the file does not open with frontmatter. Make `---` its first line, then `name` and `description`."
+    )
+
+
+def _require_whole_header(path: str, document: frontmatter.Document) -> None:
+    """The client takes a `---` inside a line for the closing fence, and drops the pins below it."""
+    if not document.header or document.header.endswith("\n"):
+        return
+    rest = document.body.partition("\n---")[0]
+    if lost := re.search(rf"(?m)^({'|'.join(_PINS)}):", rest):
+        line = line_at(document.header, len(document.header)) + 1
+        raise Problem(
+            path, line, f"`---` ends the frontmatter here, so `{lost[1]}` is lost. Remove the dashes."
+        )
