@@ -1,0 +1,90 @@
+"""Records as rows, and rows as records. A record's fields give the columns and their types."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from functools import cache
+from typing import Any, TypeVar, get_args, get_origin
+
+from launcher.ledger.records import Record, Status
+
+R = TypeVar("R", bound=Record)
+
+KEYS = {
+    "protocols": ("version",),
+    "sessions": ("id",),
+    "batches": ("id",),
+    "units": ("batch", "id"),
+    "attempts": ("batch", "unit", "number"),
+    "checks": ("batch", "commit_id", "command"),
+}
+# Ids, paths and commits are looked up again, so they are stored as they are.
+_NAMES = {"id", "version", "batch", "unit", "session", "parent", "dispatcher", "inspector", "inner_batch"}
+_PLACES = {"checkout", "worktree", "branch", "paths", "after", "merges", "role", "tier", "status", "verdict"}
+_COMMITS = {"base", "tip", "head", "landed", "commit_id", "start", "saved", "protocol_version"}
+_VERBATIM = _NAMES | _PLACES | _COMMITS
+
+
+@cache
+def columns(kind: type[Record]) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(kind))
+
+
+@cache
+def upsert(kind: type[Record]) -> str:
+    key = KEYS[kind.TABLE]
+    changes = [
+        # Requests name the model too, perhaps before any hook has.
+        "model = coalesce(excluded.model, model)" if name == "model" else f'"{name}" = excluded."{name}"'
+        for name in columns(kind)
+        if name not in key
+    ]
+    return (
+        f"INSERT INTO {kind.TABLE} ({_listed(kind)}) VALUES ({', '.join('?' * len(columns(kind)))}) "
+        f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {', '.join(changes)}"
+    )
+
+
+def select(kind: type[Record]) -> str:
+    return f"SELECT {_listed(kind)} FROM {kind.TABLE}"
+
+
+def stored(column: str, value: object, redact: Callable[[str], str]) -> object:
+    """The value as SQLite holds it."""
+
+    def clean(text: str) -> str:
+        # Half of an emoji, which a model's JSON can hold, is not valid UTF-8.
+        return (text if column in _VERBATIM else redact(text)).encode(errors="backslashreplace").decode()
+
+    if isinstance(value, list):
+        value = [clean(item) if isinstance(item, str) else item for item in value]
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return clean(value) if isinstance(value, str) else value
+
+
+def record(kind: type[R], row: Sequence[Any]) -> R:
+    readers = _readers(kind)
+    return kind(
+        *(
+            read(value) if read and value is not None else value
+            for read, value in zip(readers, row, strict=True)
+        )
+    )
+
+
+@cache
+def _readers(kind: type[Record]) -> list[Callable[[Any], Any] | None]:
+    def reader(annotation: Any) -> Callable[[Any], Any] | None:
+        for option in (annotation, *get_args(annotation)):
+            if get_origin(option) in (list, dict):
+                return json.loads
+            if option in (bool, Status):
+                return option  # type: ignore[no-any-return]
+        return None
+
+    return [reader(field.type) for field in fields(kind)]
+
+
+def _listed(kind: type[Record]) -> str:
+    return ", ".join(f'"{name}"' for name in columns(kind))

@@ -1,0 +1,116 @@
+"""The ledger as the launcher uses it. `launch status` waits for these imports, so they stay light."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from launcher.client.models import breaks_pin
+from launcher.client.usage import Usage
+from launcher.ledger import rows
+from launcher.ledger.database import connect, explained, sql
+from launcher.ledger.records import BatchRecord, Record, SessionRecord
+from launcher.ledger.redaction import Redactor
+from launcher.ledger.rows import R
+from launcher.repo.git import Repo
+
+Parameters = Sequence[object] | Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Spend:
+    calls: int
+    cost_usd: float | None
+    """None if the price of any request is unknown."""
+    known_usd: float
+
+
+class Ledger:
+    """One connection, for one thread."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
+        self.db = connect(path)
+        self.db.create_function("breaks_pin", 2, breaks_pin, deterministic=True)
+
+    @classmethod
+    def open(cls, repo: Repo | None) -> "Ledger":
+        """The repository's ledger; without a repository, one in memory."""
+        return cls(repo.data_dir / "ledger.db" if repo else None)
+
+    def close(self) -> None:
+        self.db.close()
+
+    def save(self, *records: Record) -> None:
+        """Add or update all of the records, or none."""
+        with self.transaction() as db:
+            for record in records:
+                kind = type(record)
+                values = {name: getattr(record, name) for name in rows.columns(kind)}
+                db.execute(rows.upsert(kind), self._stored(values))
+                if isinstance(record, SessionRecord):
+                    self.observe(record.id, record.model, record.effort)
+
+    def find(self, kind: type[R], /, **equals: object) -> list[R]:
+        """The records with these values, in the order in which they were first saved."""
+        where = " AND ".join(f"{kind.TABLE}.{name} IS ?" for name in equals) or "1"
+        found = self.query(f"{rows.select(kind)} WHERE {where} ORDER BY rowid", self._stored(equals))
+        return [rows.record(kind, row) for row in found]
+
+    def get(self, kind: type[R], /, **key: object) -> R | None:
+        return next(iter(self.find(kind, **key)), None)
+
+    def latest_batches(self, limit: int) -> list[BatchRecord]:
+        """Top-level batches, newest first."""
+        newest = "WHERE parent IS NULL ORDER BY started DESC, rowid DESC LIMIT ?"
+        found = self.query(f"{rows.select(BatchRecord)} {newest}", [limit])
+        return [rows.record(BatchRecord, row) for row in found]
+
+    def add_usage(self, session: str, usage: Usage, cost_usd: float | None = None) -> None:
+        """Record a request that a saved session made just now. `cost_usd` overrides the price table."""
+        cost = usage.cost_usd if cost_usd is None else cost_usd
+        row = (usage.id, session, time.time(), usage.model, *usage.tokens, cost, None, None)
+        with self.transaction() as db:
+            db.execute(sql("add_request"), row)
+            self.observe(session, usage.model, None)
+
+    def spent(self, batch: str) -> dict[str | None, Spend]:
+        """What the batch's own sessions spent, by unit."""
+        found = self.query(
+            "SELECT unit, sum(calls), sum(known_usd), sum(unpriced_requests) "
+            "FROM sessions WHERE batch = ? GROUP BY unit",
+            [batch],
+        )
+        return {unit: Spend(calls, None if unpriced else usd, usd) for unit, calls, usd, unpriced in found}
+
+    def follow(self, session: SessionRecord, transcript: Path) -> None:
+        """Give a saved lead the requests in its transcript that it made and no session has yet."""
+        from launcher.ledger.follow import follow
+
+        follow(self, session, transcript)
+
+    def observe(self, session: str, model: str | None, effort: str | None) -> None:
+        """Hold what a session really ran against its pins."""
+        self.db.execute(sql("observe"), {"session": session, "model": model, "effort": effort})
+
+    def query(self, statement: str, parameters: Parameters = ()) -> list[Any]:
+        with explained(self.path):
+            return self.db.execute(statement, parameters).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        with explained(self.path), self.db:
+            self.db.execute("BEGIN IMMEDIATE")
+            yield self.db
+
+    @cached_property
+    def _redact(self) -> Redactor:
+        return Redactor(os.environ)
+
+    def _stored(self, values: Mapping[str, object]) -> list[object]:
+        return [rows.stored(name, value, self._redact) for name, value in values.items()]
