@@ -1,0 +1,82 @@
+"""A document: its text, the place of every offset, and what a quote may step over."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from launcher.evidence.views import Span, View
+
+BAR = "|"  # stands around the cells of a table, and never inside one
+
+
+class Aside(IntEnum):
+    """Kinds of text that a quote may keep or leave out. To leave out one is to leave out those above."""
+
+    INTERRUPTION = 1  # page headers and footers, footnotes, the `>` of quoted lines
+    MARK = 2  # note marks, automatic numbers, emphasis, link targets
+    CODE_MARK = 3  # backticks
+
+
+class Section(NamedTuple):
+    """From `start` on, the place is `label`, followed by the line or cell where the section counts them."""
+
+    start: int
+    label: str
+    counts: Literal["lines", "cells"] | None = None
+    number: int = 1  # of its first line, or of its row
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    name: str
+    text: str = field(default="", repr=False)
+    unreadable: str | None = None
+    """Why nothing could be read; `text` is then empty."""
+    gaps: tuple[str, ...] = ()
+    """The parts that could not be read, each with its reason: "page 3: a scan, with no text"."""
+    sections: tuple[Section, ...] = field(default=(), repr=False)
+    asides: dict[Aside, list[Span]] = field(default_factory=dict, repr=False)
+    delimiter: str = field(default="\t", repr=False)
+    """What stands between cells in a row that was copied from the file itself."""
+
+    @property
+    def problem(self) -> str | None:
+        """Why all or part of the document cannot be read; None if all of it can."""
+        return self.unreadable or "; ".join(self.gaps) or None
+
+    @property
+    def folded(self) -> str:
+        """The text with typography folded, and without spaces, dashes, page furniture or markup."""
+        return self.views[-1].skeleton
+
+    def place(self, offset: int) -> str:
+        """Where a person finds `text[offset]`: "page 3", "line 12", "paragraph 7", "Sales, cell B4"."""
+        index = bisect_right(self.sections, offset, key=lambda section: section.start) - 1
+        if index < 0:
+            return "line 1"
+        start, label, counts, number = self.sections[index]
+        if counts == "lines":
+            return label + "line " + str(number + self.text.count("\n", start, offset))
+        if counts == "cells":
+            return f"{label}cell {_column(max(1, self.text.count(BAR, start, offset)))}{number}"
+        return label
+
+    @cached_property
+    def views(self) -> tuple[View, ...]:
+        """The whole text first, then the text less one more kind of aside each time."""
+        views = [View(self.text)]
+        omitted: list[Span] = []
+        for kind in sorted(self.asides):
+            omitted += self.asides[kind]
+            views.append(View(self.text, omitted))
+        return tuple(views)
+
+    def view_at(self, offset: int) -> tuple[View, int]:
+        """The barest view that holds a character, which shows its true neighbours; and its offset there."""
+        return next((view, at) for view in self.views[::-1] if (at := view.from_source(offset)) is not None)
+
+
+def _column(number: int) -> str:
+    return _column((number - 1) // 26) + chr(ord("A") + (number - 1) % 26) if number else ""

@@ -1,0 +1,44 @@
+"""Search documents for a word or phrase."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from launcher.evidence.document import Document
+from launcher.evidence.errors import EvidenceError
+from launcher.evidence.folding import same_words, skeleton
+from launcher.evidence.passages import Passage, passage_at
+from launcher.evidence.views import Span
+
+
+@dataclass(frozen=True)
+class Hits:
+    total: int
+    passages: tuple[Passage, ...]
+    """The page that was asked for."""
+
+
+def search(documents: Iterable[Document], query: str, *, offset: int = 0, limit: int = 20) -> Hits:
+    """Find a phrase as a quote is found, but in any letter case, with any hyphens, and inside words too."""
+    if not (bones := skeleton(query)):
+        raise EvidenceError("The query is empty. Give a word or phrase to search for.")
+    if offset < 0 or limit < 0:
+        raise EvidenceError("The offset and the limit of a search cannot be negative.")
+    pattern = re.compile(re.escape(bones), re.I)
+    hits = [(document, span) for document in documents for span in _spans(document, pattern, query)]
+    return Hits(len(hits), tuple(passage_at(found, *span) for found, span in hits[offset : offset + limit]))
+
+
+def _spans(document: Document, pattern: re.Pattern[str], query: str) -> list[Span]:
+    query = query.lower().strip("- \n")
+    spaced = query.replace("-", " ")
+    ends: dict[int, int] = {}
+    for view in document.views:
+        at = 0
+        while match := pattern.search(view.skeleton, at):
+            start, end = view.from_skeleton(*match.span())
+            words = view.text[start:end].lower()
+            if found := same_words(words, query) or same_words(words.replace("-", " "), spaced):
+                ends.setdefault(*view.to_source(start, end))
+            at = match.end() if found else match.start() + 1
+    return sorted(ends.items())

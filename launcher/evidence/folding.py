@@ -1,0 +1,142 @@
+"""What layout and typography may change, and nothing else.
+
+Matching has two steps. The *skeleton* of a text has no spaces or dashes at all, so one plain substring
+search finds every candidate. `same_words` then decides, with the spaces and dashes that carry meaning.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+# Scripts that are written without spaces: Han, kana, Thai. For use inside [...].
+UNSPACED = (
+    "\u0e00-\u0e7f\u2e80-\u2fdf\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+)
+# A letter, accent or digit of a script whose words are told apart by spaces; and the same less digits.
+WORD = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f])"
+LETTER = rf"(?:[^\W\d_{UNSPACED}]|[\u0300-\u036f])"
+RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+# Raised digits are a power after a number or a unit (10², km²), and the mark of a note anywhere else.
+NOTE_MARK = re.compile(
+    rf"[{RAISED}](?<![\d{RAISED}⁻⁺)].)(?<!(?<![A-Za-z])[A-Za-z].)(?<!(?<![A-Za-z])[A-Za-z]{{2}}.)[{RAISED}]*"
+)
+
+SOFT_HYPHEN = "\xad"
+_LONG_DASH = "—"
+_SAME = {
+    **dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\ufe0e\ufe0f", ""),
+    **dict.fromkeys("\r\v\f\x85\u2028\u2029", "\n"),
+    **dict.fromkeys("‐‑‒–−﹣", "-"),
+    **dict.fromkeys("―⸺", _LONG_DASH),
+    **dict.fromkeys("·・‧", "·"),
+    "\ufffe": SOFT_HYPHEN,  # how PDFium writes a hyphen at a line end
+    # Radicals that PDF fonts put in place of the characters, and that Unicode does not map back.
+    **dict(
+        zip(
+            "⺟⺠⻄⻅⻆⻉⻋⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻨⻩⻬⻮⻰",
+            "母民西见角贝车长门青韦页风飞食马骨鬼鱼鸟麦黄齐齿龙",
+            strict=True,
+        )
+    ),
+}
+_PUNCTUATION = {
+    **dict.fromkeys("‘’‚‛′ʼ『』", "'"),
+    **dict.fromkeys('"“”„‟″«»「」〝〞', "''"),  # some typesetters print a double mark as two single ones
+    **dict(zip("。，〜【】〔〕", ".,~[][]", strict=True)),
+}
+# Full- and half-width forms, radicals, ligatures, and a few signs with two code points. NFKC as a
+# whole would also turn 10² into 102.
+_COMPATIBLE = re.compile("[\uff01-\uffee\ufe50-\ufe6b\u2f00-\u2fd5\ufb00-\ufb06…µ℃℉]")
+_LOWERED = str.maketrans(RAISED, "0123456789")
+
+
+class _Table(dict[int, str]):
+    """A table for `str.translate` that fills itself."""
+
+    def __init__(self, fold: Callable[[str], str]) -> None:
+        self._fold = fold
+
+    def __missing__(self, code: int) -> str:
+        self[code] = self._fold(chr(code))
+        return self[code]
+
+
+def _plain(char: str) -> str:
+    if char == "，":  # unlike a comma, it seldom joins two numbers into one
+        return char
+    if _COMPATIBLE.match(char):
+        char = unicodedata.normalize("NFKC", char)
+    char = _SAME.get(char, char)
+    return char if char == "\n" or not char.isspace() else " "
+
+
+def _printed(char: str) -> str:
+    return "".join(_PUNCTUATION.get(c, c) for c in unicodedata.normalize("NFD", _plain(char)))
+
+
+def _bone(char: str) -> str:
+    return "".join(c for c in _printed(char) if c not in f" \n-{_LONG_DASH}{SOFT_HYPHEN}").translate(_LOWERED)
+
+
+PLAIN = _Table(_plain)
+_PRINTED = _Table(_printed)
+SKELETON = _Table(_bone)
+
+# Places where a text can be read in two ways are written with these, which no folded text holds.
+_MAYBE_SPACE, _MAYBE_DASH = "\t", SOFT_HYPHEN
+_OPTIONAL = {_MAYBE_SPACE: " ", _MAYBE_DASH: "-"}
+_SPACE = "\r"
+_BEFORE_FOLDING = (
+    (re.compile(r"(?<=\d)。(?=\d)"), ". "),
+    (re.compile(rf"(?<=\d[.．])(?=[{RAISED}])"), " "),
+    (re.compile(r"(?<=\d)，(?=\d)"), ",\0"),
+    (re.compile(rf"([{UNSPACED}][\d.,]+)\r?\n(?=[\d.,]+[%{UNSPACED}])"), "\\1\0"),  # wrapped by width
+)
+_AFTER_FOLDING = (
+    (re.compile(rf"{SOFT_HYPHEN}\s*|-(?<={LETTER}-) *\n\s*(?={LETTER})"), _MAYBE_DASH),
+    (re.compile(rf"{SOFT_HYPHEN}(?<=\d.)(?=\d)"), "-"),
+    (re.compile(rf"{_LONG_DASH}+"), f"-{_MAYBE_DASH}"),
+    (re.compile(r"\s+"), " "),
+    # A space matters between two words, inside what would be a number, and beside what would be a sign.
+    (
+        re.compile(
+            rf" (?:(?<={WORD} )(?={WORD}|-\d|\.\d)|(?<=\d[.,:] )(?=\d)|(?<=- )(?<!\w- )(?<!\d - )(?=\d))"
+        ),
+        _SPACE,
+    ),
+)
+
+
+def skeleton(text: str) -> str:
+    return text.translate(SKELETON)
+
+
+def same_words(one: str, other: str) -> bool:
+    """Whether two texts differ only in layout and typography."""
+    return one.split() == other.split() or _agree(_canonical(one), _canonical(other))
+
+
+def _canonical(text: str) -> str:
+    for pattern, replacement in _BEFORE_FOLDING:
+        text = pattern.sub(replacement, text)
+    text = NOTE_MARK.sub(lambda mark: mark[0].translate(_LOWERED), text).translate(_PRINTED).strip()
+    for pattern, replacement in _AFTER_FOLDING:
+        text = pattern.sub(replacement, text)
+    return text.replace(" ", "").replace(_SPACE, " ").replace("\0", _MAYBE_SPACE)
+
+
+def _agree(one: str, other: str) -> bool:
+    """Equality, where an optional character stands for its plain form or for nothing."""
+    one, other = one + "\0", other + "\0"
+    i = j = 0
+    while i < len(one) and j < len(other):
+        a, b = one[i], other[j]
+        if _OPTIONAL.get(a, a) == _OPTIONAL.get(b, b):
+            i, j = i + 1, j + 1
+        elif a in _OPTIONAL:
+            i += 1
+        elif b in _OPTIONAL:
+            j += 1
+        else:
+            return False
+    return (i, j) == (len(one), len(other))

@@ -1,0 +1,147 @@
+"""Verify a quote in one document."""
+
+import csv
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from launcher.evidence.document import BAR, Document
+from launcher.evidence.edges import fault_at_edges
+from launcher.evidence.folding import UNSPACED, same_words, skeleton
+from launcher.evidence.nearest import difference, nearest_span
+from launcher.evidence.passages import Passage, passage_at
+from launcher.evidence.verdicts import Reason, Verdict
+from launcher.evidence.views import Span
+
+_MESSAGES = {
+    Reason.FOUND: "found",
+    Reason.EMPTY: "the quote is empty",
+    Reason.TRIVIAL: "the quote is too slight to prove anything; quote a whole phrase",
+    Reason.CUT_WORD: "the quote starts or ends inside a word; quote the whole word",
+    Reason.CUT_NUMBER: "the quote starts or ends inside a number; quote it whole, with its sign and scale",
+    Reason.CUT_NEGATION: "the quote leaves out a negation that stands next to it; quote that too",
+}
+_FILLER = re.compile(
+    r"(?:\W*\b(?:an?|and|any|are|as|at|be|been|by|for|from|has|have|in|is|it|its|not|of|on|or|shall|such"
+    r"|that|the|there|these|this|to|was|were|which|will|with)\b)+\W*",
+    re.I,
+)
+_HEAVY = re.compile(f"[{UNSPACED}]")  # one such character says as much as two letters
+_LEAST_LETTERS = 6
+
+
+class Quote:
+    """A quote, folded once for all the documents that it is held against."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text.strip()
+        self.skeleton = skeleton(text)
+
+    @cached_property
+    def slight(self) -> bool:
+        """Whether it could be found in nearly any text."""
+        bones = self.skeleton
+        if re.search(r"\d", bones) and len("".join(self.text.split())) >= 3:
+            return False
+        weight = sum(map(str.isalnum, bones)) + len(_HEAVY.findall(bones))
+        return weight < _LEAST_LETTERS or bool(_FILLER.fullmatch(self.text))
+
+    def spans(self, document: Document) -> Iterator[Span]:
+        """Where the document has the same words, whatever stands next to them. Spans may repeat."""
+        if not self.skeleton:
+            return
+        for view in document.views:
+            at = view.skeleton.find(self.skeleton)
+            while at >= 0:
+                start, end = self._with_dashes(view.text, *view.from_skeleton(at, at + len(self.skeleton)))
+                if same_words(view.text[start:end], self.text):
+                    yield view.to_source(start, end)
+                at = view.skeleton.find(self.skeleton, at + 1)
+        if document.delimiter in self.text and BAR in document.text and (row := self._as_row(document)):
+            yield from row.spans(document)
+
+    def judged(self, document: Document) -> Iterator[tuple[Span, Reason]]:
+        for span in self.spans(document):
+            if not self.slight or _is_cell(document, *span):
+                yield span, fault_at_edges(document, *span) or Reason.FOUND
+
+    def passages(self, document: Document) -> Iterator[Passage]:
+        return (passage_at(document, *span) for span, why in self.judged(document) if why is Reason.FOUND)
+
+    def _with_dashes(self, text: str, start: int, end: int) -> Span:
+        """Widen a span by as many dashes as the quote begins and ends with, which its skeleton lacks."""
+        return (
+            start - _dashes(self.text, text[max(0, start - len(self.text) - 80) : start][::-1]),
+            end + _dashes(self.text[::-1], text[end : end + len(self.text) + 80]),
+        )
+
+    def _as_row(self, document: Document) -> "Quote | None":
+        """Cells that were copied from a spreadsheet, or from the lines of a CSV file, as we write them."""
+        if BAR in self.text or re.fullmatch(r"[^,]*\d(,\d{3})+\b[^,]*", self.text):  # 1,200 is not two cells
+            return None
+        try:
+            rows = list(csv.reader(self.text.splitlines(keepends=True), delimiter=document.delimiter))
+        except csv.Error:
+            return None
+        if all(len(row) < 2 for row in rows):
+            return None
+        return Quote(f"{BAR}\n{BAR}".join(BAR.join(row).rstrip(BAR) for row in rows if row))
+
+
+def verify(document: Document, quote: str) -> Verdict:
+    """Is the quote in this document? The first occurrence that stands on its own is returned."""
+    if document.unreadable:
+        return Verdict(Reason.UNREADABLE, f"{document.name} cannot be read: {document.unreadable}")
+    sought = Quote(quote)
+    cut = None
+    for span, reason in sought.judged(document):
+        if reason is Reason.FOUND:
+            return Verdict(reason, _MESSAGES[reason], passage_at(document, *span))
+        cut = cut or Verdict(reason, _MESSAGES[reason], nearest=passage_at(document, *span))
+    if sought.slight and not cut:
+        reason = Reason.TRIVIAL if sought.text else Reason.EMPTY
+        return Verdict(reason, _MESSAGES[reason])
+    return cut or _miss(document, sought)
+
+
+def occurrences(document: Document, quote: str) -> list[Passage]:
+    """Every place where the quote verifies, in the order of the text."""
+    by_start = {passage.start: passage for passage in Quote(quote).passages(document)}
+    return [by_start[start] for start in sorted(by_start)]
+
+
+def _miss(document: Document, quote: Quote) -> Verdict:
+    message = f"the quote is not in {document.name}"
+    span = nearest_span(document, quote.skeleton)
+    nearest = passage_at(document, *span) if span else None
+    if nearest:
+        message += f": {difference(quote.text, nearest.original)}"
+    if document.gaps:
+        message += f". Part of the file cannot be read ({document.problem})"
+    return Verdict(Reason.NOT_FOUND, message, nearest=nearest)
+
+
+def _dashes(quote: str, outside: str) -> int:
+    """How far into `outside` one must go to meet the dashes that `quote` starts with."""
+    wanted = taken = 0
+    for char in quote:
+        if skeleton(char):
+            break
+        wanted += _is_dash(char)
+    for length, char in enumerate(outside, 1):
+        if not wanted or skeleton(char):
+            break
+        if _is_dash(char):
+            wanted, taken = wanted - 1, length
+    return taken
+
+
+def _is_dash(char: str) -> bool:
+    return char.isprintable() and not char.isspace()
+
+
+def _is_cell(document: Document, start: int, end: int) -> bool:
+    """A whole cell of a table says something, however short it is."""
+    text = document.text
+    fenced = text.endswith(f"{BAR} ", 0, start) and text.startswith(f" {BAR}", end)
+    return fenced and sum(map(str.isalnum, text[start:end])) > 1

@@ -1,0 +1,125 @@
+"""A folder of sources."""
+
+import copy
+import os
+import threading
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+
+from launcher.evidence.document import Document
+from launcher.evidence.errors import MAX_FILES, EvidenceError
+from launcher.evidence.finding import Hits, search
+from launcher.evidence.matching import Quote, verify
+from launcher.evidence.readers import read_document
+from launcher.evidence.verdicts import Reason, Verdict
+
+# Left behind by version control, file managers and an open Word window; nobody's source.
+_LITTER = {".git", ".hg", ".svn", "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
+_LITTER_PREFIXES = ("~$", "._")
+
+
+class Materials:
+    """The files under a folder, named by relative path with `/`. Each is read once, when first needed."""
+
+    def __init__(self, folder: Path) -> None:
+        if not folder.is_dir():
+            raise EvidenceError(f"{folder} is not a folder. Name the folder that holds the sources.")
+        self.folder = folder.resolve()
+        self._paths: dict[str, Path] = {}
+        for path in _walk(self.folder):
+            name = os.fsencode(path.relative_to(self.folder).as_posix()).decode(errors="backslashreplace")
+            self._paths[name] = path
+            if len(self._paths) > MAX_FILES:
+                raise EvidenceError(f"{folder} holds more than {MAX_FILES:,} files. Name a smaller folder.")
+        self._paths = dict(sorted(self._paths.items()))
+        self._documents: dict[str, Document] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._paths)
+
+    def __iter__(self) -> Iterator[Document]:
+        return map(self.document, self._paths)
+
+    def without(self, names: Iterable[str]) -> "Materials":
+        """A view in which these files do not exist. It shares the documents that either one reads."""
+        hidden = set(names)
+        view = copy.copy(self)
+        view._paths = {name: path for name, path in self._paths.items() if name not in hidden}
+        return view
+
+    def document(self, name: str) -> Document:
+        """The document of that name, readable or not. Raises `EvidenceError` if there is none."""
+        name = self._resolve(name)
+        with self._lock:
+            if name not in self._documents:
+                self._documents[name] = self._read(name)
+            return self._documents[name]
+
+    def problems(self) -> dict[str, str]:
+        """Why all or part of a file cannot be read, by name. This reads every file."""
+        return {document.name: document.problem for document in self if document.problem}
+
+    def verify(self, source: str, quote: str) -> Verdict:
+        """Is the quote in the named source? If not, and another file holds it, the verdict says which."""
+        try:
+            verdict = verify(self.document(source), quote)
+        except EvidenceError as error:
+            verdict = Verdict(Reason.NO_SOURCE, str(error))
+        if verdict.reason not in (Reason.NOT_FOUND, Reason.NO_SOURCE):
+            return verdict
+        sought = Quote(quote)
+        held = next((passage for document in self for passage in sought.passages(document)), None)
+        if not held:
+            return verdict
+        where = f"{held.source}, {held.place}"
+        if verdict.reason is Reason.NO_SOURCE:
+            return Verdict(Reason.NO_SOURCE, f"{verdict.message} The quote is in {where}.", nearest=held)
+        return Verdict(Reason.WRONG_SOURCE, f"the quote is not in {source}, but in {where}", nearest=held)
+
+    def search(self, query: str, *, source: str | None = None, offset: int = 0, limit: int = 20) -> Hits:
+        """Search every file, in the order of their names, or only `source`."""
+        return search(self if source is None else [self.document(source)], query, offset=offset, limit=limit)
+
+    def _resolve(self, name: str) -> str:
+        """Names are only ever looked up in the listing, so none can lead out of the folder."""
+        if name in self._paths:
+            return name
+        wanted = _loosely(name)
+        matches = [known for known in self._paths if _loosely(known) == wanted]
+        if len(matches) != 1:
+            raise EvidenceError(f"There is no source `{name}`. Give its path from the materials folder.")
+        return matches[0]
+
+    def _read(self, name: str) -> Document:
+        target = Path(os.path.realpath(self._paths[name]))
+        if not target.is_relative_to(self.folder):
+            return Document(name, unreadable="a link out of the materials folder; copy the file in")
+        return read_document(target, name)
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    """Files, links, and the folders that cannot be listed: all that must be read or named as unreadable."""
+    pending = [folder]
+    while pending:
+        current = pending.pop()
+        try:
+            with os.scandir(current) as entries:
+                for entry in entries:
+                    if entry.name in _LITTER or entry.name.startswith(_LITTER_PREFIXES):
+                        continue
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(Path(entry))
+                    else:
+                        yield Path(entry)
+        except OSError as error:
+            if current == folder:
+                raise EvidenceError(f"{folder} cannot be listed: {error.strerror}.") from error
+            yield current
+
+
+def _loosely(name: str) -> str:
+    """A name as another system may spell it: `./`, backslashes, letter case, composed accents."""
+    return unicodedata.normalize("NFC", str(PurePosixPath(name.strip().replace("\\", "/")))).casefold()

@@ -1,0 +1,68 @@
+"""A span of a document, with its place and the sentence around it."""
+
+import re
+from dataclasses import dataclass
+
+from launcher.evidence.document import BAR, Aside, Document
+from launcher.evidence.views import View
+
+_REACH = 2_000  # of a sentence on each side, in text that has no full stops, such as a log
+_ABBREVIATIONS = (
+    "Mr Mrs Ms Dr Prof St Jr No Nos Art Arts art Sec sec para Fig Inc Ltd Co Corp Pty Vol vs cf pp approx "
+    "Jan Feb Aug Sept Oct Nov Dec"
+)
+_NO_ABBREVIATION = "".join(rf"(?<!\b{word}\.)" for word in ["[A-Za-z]", *_ABBREVIATIONS.split()])
+# A semicolon or a colon ends nothing: the exception so often comes after it.
+_SENTENCE_END = re.compile(
+    r"[。！？][”’」』）]*"
+    rf"|[.!?]{_NO_ABBREVIATION}(?<!\n\d\.)[\"'”’)\]]*(?=\s+[^\sa-z])"
+    r"|\n(?<![:;,：；，]\n)(?<!\bor\n)(?<!\band\n)(?<!\n\n)[ \t]*\n(?!\s*[a-z])"
+    rf"|\n(?<=\{BAR}\n)|\n(?=\{BAR})"
+)
+
+
+@dataclass(frozen=True)
+class Passage:
+    source: str
+    place: str
+    start: int
+    end: int
+    original: str
+    """The source's own characters: `document.text[start:end]`."""
+    sentence: str
+    """The whole sentences, or the row of a table, around `original`."""
+
+
+def passage_at(document: Document, start: int, end: int) -> Passage:
+    original = document.text[start:end]
+    before, after = _lead(*document.view_at(start)), _tail(*document.view_at(end - 1))
+    sentence = _flowing(document, before, start) + original + _flowing(document, end, after)
+    return Passage(document.name, document.place(start), start, end, original, sentence.strip())
+
+
+def _lead(view: View, first: int) -> int:
+    """Where, in the source, the sentence with this character starts."""
+    begin = max(0, first - _REACH)
+    for reach in (_REACH // 8, _REACH):  # most sentences are short
+        stops = _SENTENCE_END.finditer(view.text, max(0, first - reach), first + 8)
+        if ends := [stop.end() for stop in stops if stop.end() <= first]:
+            begin = ends[-1]
+            break
+    return view.to_source(begin, first + 1)[0]
+
+
+def _tail(view: View, last: int) -> int:
+    """Where, in the source, the sentence with this character ends."""
+    limit = min(len(view.text), last + _REACH)
+    stops = _SENTENCE_END.finditer(view.text, max(0, last - 3), limit)
+    return view.to_source(last, next((stop.end() for stop in stops if stop.end() > last), limit))[1]
+
+
+def _flowing(document: Document, start: int, end: int) -> str:
+    """`text[start:end]`, less a page footer or the like that interrupts it."""
+    if start < end and Aside.INTERRUPTION in document.asides:
+        view = document.views[1]
+        first, last = view.from_source(start), view.from_source(end - 1)
+        if first is not None and last is not None:
+            return view.text[first : last + 1]
+    return document.text[start:end]

@@ -1,0 +1,100 @@
+"""A document while a reader writes it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from launcher.evidence.document import BAR, Aside, Document, Section
+from launcher.evidence.folding import NOTE_MARK, RAISED
+from launcher.evidence.views import Span
+
+_LINES_SECTION = 50_000  # characters; bounds the counting that one place takes
+_RAISE = str.maketrans("0123456789-−+", RAISED + "⁻⁻⁺")
+
+
+class Draft:
+    def __init__(self, name: str, depth: int = 0) -> None:
+        self.name = name
+        self.depth = depth  # how many messages it is attached within
+        self.delimiter = "\t"
+        self.gaps: list[str] = []
+        self.size = 0
+        self._parts: list[str] = []
+        self._tail = ""
+        self._sections: list[Section] = []
+        self._asides: defaultdict[Aside, list[Span]] = defaultdict(list)
+
+    def at(self, place: str) -> None:
+        """What is written next lies at this place."""
+        self._sections.append(Section(self.size, place))
+
+    def write(self, text: str, aside: Aside | None = None) -> None:
+        if aside and text:
+            self.aside(aside, [(self.size, self.size + len(text))])
+        self._parts.append(text)
+        self._tail = (self._tail + text[-4:])[-4:]
+        self.size += len(text)
+
+    def aside(self, kind: Aside, spans: Iterable[Span], base: int = 0) -> None:
+        self._asides[kind] += ((base + start, base + end) for start, end in spans)
+
+    def superscript(self, text: str, aside: Aside | None = None) -> None:
+        """Raised figures stay raised, so that 10² is never 102. The mark of a note may be left out."""
+        if text.strip("0123456789-−+, "):
+            self.write(text, aside or (Aside.MARK if text.startswith(("[", "*", "†", "‡")) else None))
+            return
+        text = raised(text)
+        is_note = NOTE_MARK.match(self._tail + text, len(self._tail))
+        self.write(text, aside or (Aside.MARK if is_note else None))
+
+    def end_paragraph(self) -> None:
+        if self.size and not self._tail.endswith("\n\n"):
+            self.write("\n" if self._tail.endswith("\n") else "\n\n")
+
+    def heading(self, place: str) -> None:
+        """Start a part of its own, such as a footnote or a sheet. No quote runs over the heading unseen."""
+        self.end_paragraph()
+        self.at(place)
+        self.write(f"[{place}]\n\n")
+
+    def lines(self, text: str) -> None:
+        line = 1
+        for start in range(0, len(text), _LINES_SECTION):
+            self._sections.append(Section(self.size + start, "", "lines", line))
+            line += text.count("\n", start, start + _LINES_SECTION)
+        self.write(text)
+
+    def row(self, label: str, number: int, cells: Iterable[str]) -> None:
+        """A row of a sheet. The bars keep a quote from running two cells or rows into one phrase."""
+        texts = [cell.strip().replace(BAR, "｜") for cell in cells]
+        while texts and not texts[-1]:
+            texts.pop()
+        if texts:
+            self._sections.append(Section(self.size, label, "cells", number))
+            self.write(f"{BAR} {f' {BAR} '.join(texts)} {BAR}\n")
+
+    def include(self, part: Document) -> None:
+        """Append a document within this one, such as an attachment."""
+        if part.problem:
+            self.gaps.append(f"{part.name}: {part.problem}")
+        if part.text:
+            self.heading(part.name)
+            self._sections += (
+                section._replace(start=self.size + section.start, label=f"{part.name}, {section.label}")
+                for section in part.sections
+            )
+            for kind, spans in part.asides.items():
+                self.aside(kind, spans, self.size)
+            self.write(part.text)
+
+    def finish(self) -> Document:
+        text = "".join(self._parts)
+        if self.gaps and not text.strip():
+            return Document(self.name, unreadable="; ".join(self.gaps))
+        asides = {kind: spans for kind, spans in self._asides.items() if spans}
+        return Document(
+            self.name, text, None, tuple(self.gaps), tuple(self._sections), asides, self.delimiter
+        )
+
+
+def raised(figures: str) -> str:
+    return figures.translate(_RAISE)
