@@ -1,5 +1,5 @@
 """The entrypoint check, and installing the git hook that runs it."""
 
-from launcher.rules import load_rules as checked_rules
+from launcher.guard.check import checked_rules
 
 __all__ = ["checked_rules"]

@@ -48,8 +48,9 @@ class WorkingTree:
         return _split(self.repo and self.repo.query("ls-files", "-z", "--", f":(glob)**/{name}"))
 
     def contains(self, path: str) -> bool:
-        """False if a link leads `path` out of the tree."""
-        return Path(os.path.realpath(self.root / path)).is_relative_to(self.root.resolve())
+        """False if a link leads `path` out of the tree, or into git's own folder."""
+        real = Path(os.path.realpath(self.root / path))
+        return real.is_relative_to(self.root.resolve()) and not real.is_relative_to(self.root / ".git")
 
     def blob_id(self, path: str, content: bytes) -> str:
         """The id that `git add` gives `content` at `path`."""
@@ -98,7 +99,7 @@ class StoredTree:
         return [path for path in self._entries if path == name or path.endswith(f"/{name}")]
 
     def contains(self, path: str) -> bool:
-        return not self._resolve(path).startswith(("../", "/"))
+        return self._resolve(path) in self._entries
 
     def blob_id(self, path: str, content: bytes) -> str:
         return _blob_id(self.repo, content)

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from launcher.errors import LaunchError, suggestion
-from launcher.rules.files import Problem, line_of
+from launcher.rules.files import Problem, line_of, loose_text
 from launcher.rules.roles import Role, parse_role
 
 LEADS = ("coordinator", "manager")
@@ -30,7 +30,7 @@ class Folder:
         return self._parsed[path]
 
     def text(self, path: str) -> str:
-        return self.files[path].decode("utf-8-sig", "replace")
+        return loose_text(self.files[path])
 
     def name(self, path: str) -> str:
         """The role that a file defines or, if it is broken, was meant to."""
@@ -39,7 +39,7 @@ class Folder:
         return self.written_name(path) or PurePosixPath(path).stem
 
     def written_name(self, path: str) -> str | None:
-        found = re.search(r"""(?m)^name:[ \t"']*([^\r\n"']*[^\s"'])""", self.text(path))
+        found = re.search(r"""(?m)^name:[ \t"']*([^\n"']*[^\s"'])""", self.text(path))
         return found[1] if found else None
 
     def find(self, name: str) -> Role | Problem | None:

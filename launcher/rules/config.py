@@ -49,7 +49,7 @@ def _is_text(value: object) -> bool:
     return isinstance(value, str) and bool(value.strip()) and "\0" not in value
 
 
-def _is_inner_path(value: Any) -> bool:
+def is_inner_path(value: Any) -> bool:
     if not _is_text(value) or "\\" in value:
         return False
     return posixpath.normpath(value).split("/")[0].lower() not in ("", ".", "..", "~", ".git")
@@ -60,7 +60,7 @@ def _list_of(accepts: Callable[[Any], bool]) -> Callable[[Any], bool]:
 
 
 _Kind = tuple[Callable[[Any], bool], str]
-_PATH: _Kind = (_is_inner_path, "a path inside the repository, from its root, with forward slashes")
+_PATH: _Kind = (is_inner_path, "a path inside the repository, from its root, with forward slashes")
 _COMMAND: _Kind = (_is_text, "a shell command in quotes")
 _AMOUNT: _Kind = (lambda value: type(value) in (int, float) and 0 < value < math.inf, "a number above 0")
 _TABLE: _Kind = (lambda value: isinstance(value, dict), "a table, under a heading in single brackets")

@@ -16,7 +16,6 @@ class Problem(LaunchError):
 
     def __init__(self, path: str, line: int, cause: str) -> None:
         super().__init__(f"{path}:{line}: {cause}")
-        self.path = path
 
 
 def decode(path: str, content: bytes, errors: str = "strict") -> str:
@@ -28,6 +27,11 @@ def decode(path: str, content: bytes, errors: str = "strict") -> str:
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise Problem(path, line, "this is not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def loose_text(content: bytes) -> str:
+    """Text to search, from a file that need not be valid."""
+    return decode("", content[:LARGEST], errors="replace")
 
 
 def line_at(text: str, offset: int) -> int:

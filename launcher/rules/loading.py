@@ -67,7 +67,7 @@ class Rules:
 
     @cached_property
     def review(self) -> Protocol | None:
-        return self.review_file and self.review_file.parse(REVIEW, self.limits)
+        return self.review_file.parse(REVIEW, self.limits) if self.review_file else None
 
 
 def load_rules(repo: Repo | None) -> Rules:
@@ -94,26 +94,26 @@ def read_rules(tree: Tree) -> Rules:
     own = _own_protocol(tree, config) if tree.repo else None
     own_review = _protocol_file(tree, review_path) if own else None
     has_roles = bool(tree.repo and (own or config.agents))
+    own_files = agent_files(tree, config.agents_path) if has_roles else {}
+    protocol_paths = [config.protocol_path, review_path] if own else []
 
     dispatch = own or _packaged_protocol(package, DISPATCH)
     assert dispatch, "the package ships a dispatch protocol"
     catalog = Catalog(
-        own=Folder(_agent_files(tree, config.agents_path) if has_roles else {}),
-        client=Folder(_agent_files(tree, CLIENT_AGENTS) if tree.repo else {}),
+        own=Folder({path: text for path, text in own_files.items() if path not in protocol_paths}),
+        client=Folder(agent_files(tree, CLIENT_AGENTS) if tree.repo else {}),
         packaged=Folder(
-            {str(package.root / path): text for path, text in _agent_files(package, AGENTS).items()}
+            {str(package.root / path): text for path, text in agent_files(package, AGENTS).items()}
         ),
         leads_folder=config.agents_path if own else None,
     )
-    protected = [CONFIG, ".claude", PROTOCOL]
-    protected += [config.protocol_path, review_path] if own else []
-    protected += [config.agents_path] if has_roles else []
+    role_paths = [config.agents_path] if has_roles else []
     return Rules(
         config=config,
         protocol=dispatch.parse(DISPATCH, Limits()),
         catalog=catalog,
         review_file=own_review or _packaged_protocol(package, REVIEW),
-        protected=tuple(dict.fromkeys(protected)),
+        protected=tuple(dict.fromkeys([CONFIG, ".claude", PROTOCOL, *protocol_paths, *role_paths])),
     )
 
 
@@ -130,11 +130,13 @@ def _own_protocol(tree: Tree, config: Config) -> ProtocolFile | None:
 
 
 def _protocol_file(tree: Tree, path: str) -> ProtocolFile | None:
-    # Otherwise a cloned repository could have any file of the user's sent to the API as its protocol.
-    if not tree.contains(path) and (isinstance(tree, WorkingTree) and tree.read([path])):
-        raise Problem(path, 1, "this is a link to a file outside the repository. Keep the protocol in git.")
     content = tree.read([path]).get(path)
-    return None if content is None else ProtocolFile(tree, path, content)
+    if content is None:
+        return None
+    # Otherwise a cloned repository could have any file of the user's sent to the API as its protocol.
+    if not tree.contains(path):
+        raise Problem(path, 1, "this is a link to a file outside the repository. Keep the protocol in git.")
+    return ProtocolFile(tree, path, content)
 
 
 def _packaged_protocol(package: WorkingTree, name: str) -> ProtocolFile | None:
@@ -143,5 +145,5 @@ def _packaged_protocol(package: WorkingTree, name: str) -> ProtocolFile | None:
     return None if content is None else ProtocolFile(package, path, content)
 
 
-def _agent_files(tree: Tree, folder: str) -> dict[str, bytes]:
+def agent_files(tree: Tree, folder: str) -> dict[str, bytes]:
     return tree.read(path for path in tree.under(folder) if path.endswith(".md"))

@@ -12,6 +12,8 @@ from launcher.rules.protocol import DISPATCH, REVIEW
 MODELS = ("fable", "opus", "sonnet", "haiku", "opusplan", "inherit")
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 _PINS = ("model", "effort", "tools", "disallowedTools", "protocol")
+# `allowed-tools` belongs to skills. The client ignores it in an agent file, and many carry it.
+_SPELT_RIGHT = (*_PINS, "name", "description", "allowed-tools", "allowedTools")
 # Keys that people write for a pin, and that no spelling distance would connect with it.
 _MISTAKEN = {"reasoningeffort": "effort", "effortlevel": "effort", "modelname": "model", "modelid": "model"}
 
@@ -80,7 +82,7 @@ class _Header:
         return Problem(self.path, line_of(self.text, key), cause)
 
     def require_spelling(self) -> None:
-        for key in [key for key in self.values if key not in (*_PINS, "name", "description")]:
+        for key in [key for key in self.values if key not in _SPELT_RIGHT]:
             letters = re.sub("[-_ ]", "", key.lower())
             meant = _MISTAKEN.get(letters) or near_miss(letters, _PINS, cutoff=0.8)
             if meant and meant not in self.values:
