@@ -1,0 +1,83 @@
+"""Where people keep credentials: files under HOME, and environment variables."""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from launcher.client.restricted import HELPERS
+from launcher.client.user_settings import SettingsFile, config_dir
+from launcher.places import state_home
+
+_LOCAL_URL = re.compile(r"@(?:localhost|127\.0\.0\.1|\[::1\])(?::(\d+))?(?:[/?]|$)")
+_SECRET_NAME = re.compile(
+    r"^(ANTHROPIC|AWS|AZURE|OTEL)_|^GIT_CONFIG_(COUNT|VALUE_|PARAMETERS)|SECRET|PASSW(OR)?D|PASSPHRASE"
+    r"|CREDENTIAL|(TOKEN|KEY)S?(_|$)|(^|_)(AUTH|AUTHORIZATION|PASS|PAT|JWT|DSN|COOKIE|WEBHOOK)(_|$)"
+    r"|_PWD$|^(OP|BW)_SESSION|CONNECTION_?STRING",
+    re.IGNORECASE,
+)
+_SECRET_VALUE = re.compile(
+    r"https?://[^/@\s]+@|://[^/@\s]*:[^/@\s]+@|PRIVATE KEY-----"
+    r"|(?<![\w/.-])(sk-ant-|sk-proj-|gh[opsu]_|github_pat_|glpat-|xox[abp]-|AKIA)[\w-]{16}"
+)
+_REGISTRY_NAME = re.compile(
+    r"(NPM|YARN|BUN|PIP|UV|POETRY|PDM|CARGO_REGISTRIES|BUNDLE|COMPOSER)_|NODE_AUTH_TOKEN$|GOPROXY$|\w+_PROXY$",
+    re.IGNORECASE,
+)
+_PUBLISHING_NAME = re.compile("PUBLISH|PYPI_TOKEN", re.IGNORECASE)
+_NAMES_A_FILE = ("KUBECONFIG", "NETRC", "PGPASSFILE", "GNUPGHOME", "GH_CONFIG_DIR", "DOCKER_CONFIG")
+
+
+def secret_names(env: Mapping[str, str], local_ports: Collection[int]) -> set[str]:
+    """The variables that look secret. The URL of a database on an opened port is meant to be used."""
+    names = {name for name in env if _SECRET_NAME.search(name)}
+    for name, value in env.items():
+        local = _LOCAL_URL.search(value)
+        opened = local and local_ports and (not local[1] or int(local[1]) in local_ports)
+        if _SECRET_VALUE.search(value) and not opened:
+            names.add(name)
+    return names
+
+
+def is_for_registries(name: str) -> bool:
+    """Whether installing packages may need this variable."""
+    return bool(_REGISTRY_NAME.match(name) and not _PUBLISHING_NAME.search(name))
+
+
+def registry_files() -> list[Path]:
+    """The credential files that installing packages needs."""
+    named = [os.environ.get(name) for name in ("NETRC", "NPM_CONFIG_USERCONFIG", "npm_config_userconfig")]
+    return _listed("registries") + [Path(path) for path in named if path]
+
+
+def credential_files(settings: Sequence[SettingsFile], env: Mapping[str, str]) -> Iterator[Path]:
+    """All other credential files."""
+    yield from (state_home(), config_dir(), *_listed("credentials"))
+    yield from Path.home().glob(".claude.json*")
+    for name, value in env.items():
+        for path in filter(os.path.isabs, value.split(os.pathsep)):
+            if name in _NAMES_A_FILE or (_SECRET_NAME.search(name) and os.path.isfile(path)):
+                yield Path(path)
+    # Whoever can read a sign-in helper's files can run it.
+    for command in (file.get(key, str) for file in settings if file.own for key in HELPERS):
+        for name in re.findall(
+            rf"(?:~|\$HOME|\$\{{HOME}}|{re.escape(str(Path.home()))})/([\w./-]+)", command
+        ):
+            if os.path.isfile(path := os.path.join(Path.home(), name)) and _is_text(path):
+                yield Path(path)
+
+
+def _is_text(path: str) -> bool:
+    """A key or a script, rather than the interpreter that runs it."""
+    with open(path, "rb") as file:
+        return b"\0" not in file.read(1024)
+
+
+def _listed(name: str) -> list[Path]:
+    lines = Path(__file__).with_name(f"{name}.txt").read_text().splitlines()
+    names = [line for line in lines if line and not line.startswith("#")]
+    paths = [Path.home() / name for name in names]
+    for variable, default in (("XDG_CONFIG_HOME", ".config/"), ("XDG_DATA_HOME", ".local/share/")):
+        if moved := os.environ.get(variable):
+            paths += [Path(moved, name.removeprefix(default)) for name in names if name.startswith(default)]
+    return paths

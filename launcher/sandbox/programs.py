@@ -1,0 +1,26 @@
+"""The programs that run outside the sandbox, which must never be a worker's."""
+
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+
+def safe_path() -> str:
+    """The launcher's PATH without relative folders, which would be looked up in a worktree."""
+    return os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))
+
+
+def program(name: str) -> str:
+    return shutil.which(name, path=safe_path()) or f"/usr/bin/{name}"
+
+
+def script(name: str) -> str:
+    return Path(__file__).with_name(name).read_text()
+
+
+def relays(targets: dict[int, str]) -> str:
+    """Shell code that serves each loopback port from its socat address."""
+    socat = shlex.quote(program("socat"))
+    calls = "".join(f"relay {socat} {port} {shlex.quote(target)}\n" for port, target in targets.items())
+    return f"{script('relay.sh')}{calls}unset -f relay\n"

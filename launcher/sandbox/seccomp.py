@@ -1,0 +1,50 @@
+"""A system call filter against Unix sockets, which neither a read-only mount nor a private network stops."""
+
+import errno
+import platform
+import struct
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Machine:
+    audit_arch: int
+    socket: int
+    socketpair: int
+
+
+MACHINES = {"x86_64": Machine(0xC000003E, 41, 53), "aarch64": Machine(0xC00000B7, 198, 199)}
+
+_LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
+_NUMBER, _ARCH, _DOMAIN, _TYPE = 0, 4, 16, 24  # offsets in the kernel's `seccomp_data`
+_ALLOW, _REFUSE = 0x7FFF0000, 0x00050000 | errno.EPERM
+_X32, _IO_URING_SETUP = 0x40000000, 425
+_AF_UNIX, _AF_VSOCK, _SOCK_STREAM, _SOCK_SEQPACKET = 1, 40, 1, 5
+
+
+def program() -> bytes:
+    """Classic BPF, as `bwrap --seccomp` reads it. A jump names its label, or None for the next line."""
+    machine = MACHINES[platform.machine()]
+    lines: list[tuple[str | None, int, int, str | None, str | None]] = [
+        (None, _LOAD, _ARCH, None, None),
+        (None, _IF_EQUAL, machine.audit_arch, None, "refuse"),  # other ABIs number their calls otherwise
+        (None, _LOAD, _NUMBER, None, None),
+        (None, _IF_AT_LEAST, _X32, "refuse", None),
+        (None, _IF_EQUAL, _IO_URING_SETUP, "refuse", None),  # it opens sockets without `socket`
+        (None, _IF_EQUAL, machine.socketpair, "pair", None),
+        (None, _IF_EQUAL, machine.socket, None, "allow"),
+        (None, _LOAD, _DOMAIN, None, None),
+        (None, _IF_EQUAL, _AF_UNIX, "refuse", None),
+        (None, _IF_EQUAL, _AF_VSOCK, "refuse", "allow"),
+        ("pair", _LOAD, _TYPE, None, None),  # one end of a datagram pair can write to any address
+        (None, _AND, 0xF, None, None),
+        (None, _IF_EQUAL, _SOCK_STREAM, "allow", None),
+        (None, _IF_EQUAL, _SOCK_SEQPACKET, "allow", "refuse"),
+        ("allow", _RETURN, _ALLOW, None, None),
+        ("refuse", _RETURN, _REFUSE, None, None),
+    ]
+    places = {line[0]: index for index, line in enumerate(lines)}
+    return b"".join(
+        struct.pack("HBBI", code, *(places[label] - index - 1 if label else 0 for label in jumps), value)
+        for index, (_, code, value, *jumps) in enumerate(lines)
+    )

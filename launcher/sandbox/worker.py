@@ -1,0 +1,78 @@
+"""The policy as flags and settings of a worker's client."""
+
+import sys
+from collections.abc import Collection
+from pathlib import Path
+
+from launcher.client.options import Json, Options
+from launcher.rules import Role
+from launcher.sandbox.checkout import GIT_SECRET
+from launcher.sandbox.policy import Mode, Policy
+
+_LEAN = ("Read", "Edit", "Write", "Bash")
+_SAFE = (*_LEAN, "Grep", "Glob", "NotebookEdit", "WebFetch", "WebSearch")
+_WRITABLE_BY_DEFAULT = ("~/.npm/_logs", "/tmp/claude")
+
+
+def tools(role: Role) -> list[str]:
+    return [tool for tool in (_LEAN if role.tools is None else _SAFE) if role.may_use(tool)]
+
+
+def unattended(role: Role, worktree: Path, deny: list[str]) -> Options:
+    """The role's tools, inside the worktree, with nobody to ask."""
+    given = tools(role)
+    return Options(
+        ("--add-dir", str(worktree), "--tools", ",".join(given), "--permission-mode", "acceptEdits"),
+        {
+            "permissions": {
+                "allow": [tool for tool in given if tool in ("Bash", "WebSearch")],
+                "deny": [*deny, *(rule for rule in role.disallowed_tools if "(" in rule)],
+            }
+        },
+        {
+            "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD": "1",
+            "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+            "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
+        },
+    )
+
+
+def fetch_hook(gate_port: int) -> Options:
+    hook = {"type": "http", "url": f"http://127.0.0.1:{gate_port}/fetch", "onFailure": "block"}
+    return Options(settings={"hooks": {"PreToolUse": [{"matcher": "WebFetch", "hooks": [hook]}]}})
+
+
+def sandboxed(
+    policy: Policy,
+    *,
+    git_dir: Path,
+    masked: Collection[Path],
+    secrets: Collection[str],
+    gate_port: int | None,
+    local_ports: bool,
+) -> Options:
+    network: Json = {"allowedDomains": [], "strictAllowlist": True}
+    if gate_port:
+        network |= {"httpProxyPort": gate_port, "socksProxyPort": gate_port}
+    if local_ports and sys.platform == "darwin":
+        network["allowLocalBinding"] = True
+    sandbox = {
+        "enabled": True,
+        "failIfUnavailable": True,
+        "autoAllowBashIfSandboxed": True,
+        "allowUnsandboxedCommands": False,
+        "network": network,
+        "filesystem": {
+            "denyRead": policy.having(Mode.HIDDEN),
+            "allowRead": policy.having(Mode.READABLE),
+            "allowWrite": policy.having(Mode.WRITABLE),
+            # The client would open the shared git folder, and with it every ref.
+            "denyWrite": [*policy.having(Mode.READ_ONLY), str(git_dir), *_WRITABLE_BY_DEFAULT],
+        },
+        "credentials": {
+            "preset": "none",  # the policy covers the client's list, which costs 1.5 kB a request
+            "envVars": [{"name": name, "mode": "deny"} for name in sorted(secrets)],
+            "files": [{"path": str(path), "mode": "mask", "extract": GIT_SECRET} for path in masked],
+        },
+    }
+    return Options(settings={"sandbox": sandbox})
