@@ -2,18 +2,77 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from launcher.errors import LaunchError
 
 # Hooks and the file monitor are commands that a worker may have written.
 _NO_HOOKS = ("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false")
+_NO_ROOM = ("No space left on device", "no space left on device", "Out of diskspace", "Disk quota exceeded")
 
 
 class GitError(LaunchError):
     """git failed, or found no repository."""
+
+
+class DiskFull(LaunchError):
+    def __init__(self, where: Path) -> None:
+        super().__init__(
+            f"The disk is full (while writing for {where}). Free some space, "
+            "for instance with `launch clean`, and try again."
+        )
+
+
+@dataclass(frozen=True)
+class Git:
+    """git with hooks off, in one folder and one environment."""
+
+    cwd: Path
+    env: Mapping[str, str] = field(default_factory=dict)
+    options: tuple[str, ...] = ()
+    holding: tuple[int, ...] = ()
+    """Descriptors of locks, which stay held until git ends even if the launcher is killed."""
+    terminal: bool = False
+    """Whether git may prompt. Otherwise Ctrl-C does not reach it, so it never stops halfway."""
+
+    def configured(self, *settings: str) -> "Git":
+        """The same with `name=value` settings, which beat the user's."""
+        return replace(self, options=(*self.options, *(word for item in settings for word in ("-c", item))))
+
+    def with_index(self, index: Path) -> "Git":
+        # A split index would leave its shared half in the user's .git.
+        return replace(self, env={**self.env, "GIT_INDEX_FILE": str(index)}).configured(
+            "core.splitIndex=false", "core.safecrlf=false"
+        )
+
+    def run(self, *args: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> bytes:
+        import git
+
+        started: git.Git.AutoInterrupt = git.Git(self.cwd).execute(
+            ["git", *_NO_HOOKS, *self.options, *args],
+            env=self.env,
+            istream=subprocess.PIPE,
+            as_process=True,
+            pass_fds=self.holding,
+            start_new_session=not self.terminal,
+        )
+        output, errors = started.communicate(stdin)
+        if started.returncode in ok:
+            return bytes(output)
+        cause = errors.decode(errors="replace").strip() or f"exit code {started.returncode}"
+        if any(sign in cause for sign in _NO_ROOM):
+            raise DiskFull(self.cwd)
+        raise GitError(f"git {args[0]} failed in {self.cwd}: {cause}")
+
+    def text(self, *args: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> str:
+        return os.fsdecode(self.run(*args, stdin=stdin, ok=ok)).removesuffix("\n")
+
+    def fields(self, *args: str, stdin: Iterable[str] = (), ok: Container[int] = (0,)) -> list[str]:
+        """Run a command whose input and output are NUL-terminated fields (its `-z`)."""
+        given = b"".join(os.fsencode(item) + b"\0" for item in stdin)
+        return os.fsdecode(self.run(*args, stdin=given, ok=ok)).split("\0")[:-1]
 
 
 @dataclass(frozen=True)
@@ -39,12 +98,7 @@ class Repo:
 
     def git(self, *args: str, env: Mapping[str, str] | None = None, cwd: Path | None = None) -> str:
         """Run git with hooks off, and return its output without the last newline."""
-        from git import Git, GitCommandError
-
-        try:
-            return Git(cwd or self.root).execute(["git", *_NO_HOOKS, *args], env=env)  # type: ignore
-        except GitCommandError as error:
-            raise GitError(f"git {args[0]} failed:{error.stderr}") from error
+        return Git(cwd or self.root, env or {}).text(*args)
 
     def query(self, *args: str, stdin: bytes = b"") -> bytes | None:
         """Ask git a read-only question; None if it has no answer.

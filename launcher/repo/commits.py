@@ -1,0 +1,134 @@
+"""Make, compare and merge commits, without a working tree or an index."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal, cast
+
+from launcher.repo.git import Git, GitError, Repo
+
+# These commits never reach a branch: `land` makes them again in the user's name.
+_IDENTITY = {
+    "GIT_AUTHOR_NAME": "launch",
+    "GIT_AUTHOR_EMAIL": "launch@localhost",
+    "GIT_COMMITTER_NAME": "launch",
+    "GIT_COMMITTER_EMAIL": "launch@localhost",
+}
+_MARKER = "^(<{7,}|>{7,}) .*"
+_COMPARE = ("diff-tree", "-r", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
+_REF_LOCK_WAIT_MS = 2000
+
+
+@dataclass(frozen=True)
+class Change:
+    status: Literal["A", "M", "D"]
+    path: str
+
+
+@dataclass(frozen=True)
+class Merged:
+    tree: str
+    conflicts: tuple[str, ...]
+    """The files that did not merge. In `tree`, text files among them hold conflict markers."""
+
+
+def commit_tree(repo: Repo, tree_ish: str, parent: str | None, message: str) -> str:
+    """An unsigned commit in launch's own name."""
+    return write_commit(Git(repo.root, _IDENTITY), tree_ish, parent, message, sign=False)
+
+
+def write_commit(git: Git, tree_ish: str, parent: str | None, message: str, *, sign: bool) -> str:
+    return git.configured("i18n.commitEncoding=UTF-8").text(
+        "commit-tree",
+        "--gpg-sign" if sign else "--no-gpg-sign",
+        *(("-p", parent) if parent else ()),
+        f"{tree_ish}^{{tree}}",
+        stdin=message.replace("\0", "").rstrip().encode(errors="replace") + b"\n",
+    )
+
+
+def tree_of(repo: Repo, commit: str) -> str:
+    return repo.git("rev-parse", "--verify", f"{commit}^{{tree}}")
+
+
+def read_ref(repo: Repo, ref: str) -> str | None:
+    return Git(repo.root).text("rev-parse", "--quiet", "--verify", "--end-of-options", ref, ok=(0, 1)) or None
+
+
+def set_ref(repo: Repo, ref: str, commit: str) -> None:
+    _update_refs(repo, [ref], [f"update {ref}", commit, ""])
+
+
+def delete_refs(repo: Repo, prefix: str) -> None:
+    """Delete every ref whose name starts with `prefix`."""
+    folder = prefix.rpartition("/")[0]
+    listed = repo.git("for-each-ref", "--format=%(refname)", "--", folder).split("\n")
+    if refs := [ref for ref in listed if ref.startswith(prefix)]:
+        _update_refs(repo, refs, [field for ref in refs for field in (f"delete {ref}", "")])
+
+
+def _update_refs(repo: Repo, refs: list[str], commands: list[str]) -> None:
+    git = Git(repo.root).configured(f"core.filesRefLockTimeout={_REF_LOCK_WAIT_MS}")
+    try:
+        git.fields("update-ref", "--no-deref", "-z", "--stdin", stdin=commands)
+    except GitError as error:
+        # A live git holds a ref's lock for a moment. One that outlasts the wait was left by a killed git.
+        if ".lock': File exists" not in str(error):
+            raise
+        for ref in refs:
+            (repo.common_dir / f"{ref}.lock").unlink(missing_ok=True)
+        git.fields("update-ref", "--no-deref", "-z", "--stdin", stdin=commands)
+
+
+def changes(repo: Repo, old: str, new: str) -> list[Change]:
+    """Every file that differs. A rename is a deletion and an addition."""
+    return _changes(repo, old, new)
+
+
+def _changes(repo: Repo, *args: str) -> list[Change]:
+    fields = Git(repo.root).fields(*_COMPARE, "-z", "--name-status", "--no-renames", *args, "--")
+    return [
+        Change(cast(Literal["A", "D"], status) if status in "AD" else "M", path)
+        for status, path in zip(fields[::2], fields[1::2], strict=True)
+    ]
+
+
+def diff(repo: Repo, old: str, new: str) -> str:
+    """A patch for a person or a model to read."""
+    git = Git(repo.root).configured("core.quotePath=false")
+    return git.run(*_COMPARE, "--patch", "--find-renames", old, new, "--").decode(errors="replace")
+
+
+def merge(repo: Repo, base: str, ours: str, theirs: str) -> Merged:
+    """Apply what changed from `base` to `theirs` onto `ours`, whatever their histories are."""
+    if base == ours:
+        return Merged(tree_of(repo, theirs), ())
+    # merge-tree has no --merge-base before git 2.40, so give it a history with only that base.
+    root = commit_tree(repo, base, None, "base")
+    sides = commit_tree(repo, ours, root, "ours"), commit_tree(repo, theirs, root, "theirs")
+    # A guessed directory rename would move a unit's new file out of its `paths`.
+    git = Git(repo.root).configured("merge.directoryRenames=false")
+    fields = git.fields("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", *sides, ok=(0, 1))
+    if not fields:
+        raise GitError(f"git could not merge {theirs} into {ours}. Check the repository with `git fsck`.")
+    # Where a file meets a folder, git moves the file aside and appends its side's name.
+    conflicts = (path.removesuffix(f"~{sides[0]}").removesuffix(f"~{sides[1]}") for path in fields[1:])
+    return Merged(fields[0], tuple(dict.fromkeys(conflicts)))
+
+
+def with_markers(repo: Repo, old: str, new: str) -> list[str]:
+    """The files in which `new` has conflict markers that `old` lacks."""
+
+    def markers(commit: str, path: str) -> Counter[str]:
+        text = repo.git("cat-file", "blob", f"{commit}:{path}")
+        return Counter(match[0].rstrip() for match in re.finditer(_MARKER, text, re.MULTILINE))
+
+    suspects = _changes(repo, "--text", f"-G{_MARKER}", old, new)
+    # Markers that left with a deleted file may come back under its new name.
+    moved = sum((markers(old, each.path) for each in suspects if each.status == "D"), Counter[str]())
+    return [
+        each.path
+        for each in suspects
+        if each.status != "D"
+        and markers(new, each.path) - (moved if each.status == "A" else markers(old, each.path))
+    ]

@@ -1,0 +1,122 @@
+"""Bring a batch's result into the user's checkout: all of it, or nothing."""
+
+import fcntl
+import os
+from dataclasses import dataclass
+
+from launcher.errors import LaunchError
+from launcher.repo.commits import Change, changes, merge, tree_of, write_commit
+from launcher.repo.files import explained, is_folder, lineage, status
+from launcher.repo.git import Git, GitError, Repo
+from launcher.repo.snapshot import Base, staged
+
+_UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-apply", "rebase-merge")
+_NAMES_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Landed:
+    commits: int
+    """0 if the result arrived as uncommitted changes."""
+    files: int
+
+
+def land(repo: Repo, base: Base, since: str, tip: str) -> Landed:
+    """Merge `since..tip` into the checkout, as commits where that cannot mix in the user's own edits."""
+    with explained(repo.root):
+        repo.data_dir.mkdir(exist_ok=True)
+        with (repo.data_dir / "land.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            return _land(repo, base, since, tip)
+
+
+def _land(repo: Repo, base: Base, since: str, tip: str) -> Landed:
+    with staged(repo) as (now, private):
+        merged = merge(repo, since, now.commit, tip)
+        if merged.conflicts:
+            raise _refusal("Your checkout and the batch both changed", merged.conflicts, "Undo your change")
+        changed = changes(repo, now.commit, merged.tree)
+        if not changed:
+            return Landed(0, 0)
+        if obstacles := _obstacles(repo, changed):
+            raise _refusal("Files that git does not track are in the way:", obstacles, "Move them")
+        if not _may_commit(repo, base, now):
+            # In a sparse checkout, a change that went only to this private index would be lost.
+            private.run("read-tree", "-m", "-u", "--no-sparse-checkout", now.commit, merged.tree)
+            return Landed(0, len(changed))
+    steps = _replay(repo, since, tip, now.commit, merged.tree)
+    _advance(repo, _commit(repo, now.commit, steps))
+    return Landed(len(steps), len(changed))
+
+
+def _refusal(problem: str, paths: tuple[str, ...], remedy: str) -> LaunchError:
+    more = f" and {len(paths) - _NAMES_SHOWN} more" if len(paths) > _NAMES_SHOWN else ""
+    names = ", ".join(paths[:_NAMES_SHOWN]) + more
+    return LaunchError(f"Nothing was landed. {problem} {names}. {remedy}, then run `launch land` again.")
+
+
+def _obstacles(repo: Repo, changed: list[Change]) -> tuple[str, ...]:
+    """What stands where a new file must go. git itself would overwrite it if it is ignored."""
+    found = []
+    for path in (change.path for change in changed if change.status == "A"):
+        # Stop at the first that is no folder: what lies behind a link is not in the way.
+        way = reversed(list(lineage(path)))
+        if blocker := next((step for step in way if not is_folder(repo.root / step)), None):
+            found += [blocker] if status(repo.root / blocker) else []
+        else:
+            inside = (repo.root / path).rglob("*")
+            found += [os.path.relpath(each, repo.root) for each in inside if not is_folder(each)]
+    return tuple(sorted(set(found) - {change.path for change in changed if change.status == "D"}))
+
+
+def _may_commit(repo: Repo, base: Base, now: Base) -> bool:
+    if not (base.commit == base.head and now.commit == now.head and now.branch and now.branch == base.branch):
+        return False
+    git_dir = repo.root / repo.git("rev-parse", "--git-dir")
+    if any((git_dir / name).exists() for name in _UNDER_WAY):
+        return False
+    if repo.git("diff-index", "--cached", "--name-only", now.commit, "--"):
+        return False
+    # Without useConfigOnly, git makes up an address from the host's name.
+    git = Git(repo.root).configured("user.useConfigOnly=true")
+    return all(git.run("var", who, ok=(0, 128)) for who in ("GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"))
+
+
+def _replay(repo: Repo, since: str, tip: str, head: str, goal: str) -> list[tuple[str, str]]:
+    """The tree and message of each commit to make on `head`, the last tree being `goal`."""
+    log = ("rev-list", "--reverse", "--no-commit-header", "--encoding=UTF-8", "--format=%H %B%x00")
+    entries = Git(repo.root).run(*log, f"{since}..{tip}", "--").decode(errors="replace").split("\0")[:-1]
+    steps: list[tuple[str, str]] = []
+    held: list[str] = []
+    previous, tree = since, tree_of(repo, head)
+    for count, entry in enumerate(entries, 1):
+        commit, _, message = entry.lstrip().partition(" ")
+        held.append(message)
+        merged = merge(repo, previous, tree, commit)
+        last = count == len(entries)
+        if merged.conflicts and not last:
+            continue  # a later commit takes the conflict back: fold this one into it
+        result = goal if last else merged.tree
+        if result != tree:
+            steps.append((result, "\n".join(held)))
+        previous, tree, held = commit, result, []
+    return steps
+
+
+def _commit(repo: Repo, parent: str, steps: list[tuple[str, str]]) -> str:
+    """Commit in the user's name. No ref moves yet, so a failure leaves no trace."""
+    sign = repo.git("config", "--type=bool", "--default=false", "commit.gpgSign") == "true"
+    try:
+        for tree, message in steps:
+            parent = write_commit(Git(repo.root, terminal=True), tree, parent, message, sign=sign)
+    except GitError as error:
+        advice = "Check that `git commit` works here (signing too), then run `launch land` again."
+        raise LaunchError(f"Nothing was landed. {error}\n{advice}") from error
+    return parent
+
+
+def _advance(repo: Repo, commit: str) -> None:
+    """Move files, index and branch in one git command, which finishes even if the launcher is killed."""
+    git = Git(repo.root, {"GIT_REFLOG_ACTION": "launch land"}).configured("maintenance.auto=false")
+    despite_config = ("--no-squash", "--commit", "--no-autostash", "--no-verify-signatures")
+    git.run("merge", "--quiet", "--ff-only", "--no-overwrite-ignore", *despite_config, commit)

@@ -1,0 +1,42 @@
+"""git for a folder that a worker has written to: it takes no orders from anything in there."""
+
+from pathlib import Path
+
+from launcher.repo.git import Git
+
+# Any other filter may run a script of the repository, and so of the worker.
+_SAFE_FILTERS = ("lfs", "git-crypt")
+_SETTINGS = (
+    # Notice every change, whatever shortcuts the user has chosen for their own checkout.
+    "core.checkStat=default",
+    "core.trustCtime=true",
+    "core.ignoreStat=false",
+    "core.fileMode=true",
+    "core.symlinks=true",
+    "core.sparseCheckout=false",
+    "core.untrackedCache=false",
+    "index.sparse=false",
+    "submodule.recurse=false",
+    # Several worktrees are scanned at once already; more threads only add overhead.
+    "core.preloadIndex=false",
+    # A worker's .lfsconfig could name any server. Use the objects at hand, and leave pointers for the rest.
+    "lfs.url=file:///dev/null",
+    "lfs.skipDownloadErrors=true",
+)
+
+
+def plain_git(git_dir: Path, folder: Path) -> Git:
+    """Naming both places outright means that no `.git` in `folder` is ever consulted."""
+    configured = Git(git_dir.parent, {"GIT_DIR": str(git_dir)}).fields(
+        "config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1)
+    )
+    filters = {name.removeprefix("filter.").rpartition(".")[0] for name in configured}
+    disabled = (
+        f"filter.{name}.{setting}"
+        for name in filters
+        if not name.startswith(_SAFE_FILTERS)
+        for setting in ("clean=", "smudge=", "process=", "required=false")
+    )
+    return Git(folder, {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(folder)}).configured(
+        *_SETTINGS, *disabled
+    )

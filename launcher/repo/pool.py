@@ -1,0 +1,81 @@
+"""A repository's worktrees, kept warm outside it and shared by all its launchers."""
+
+import fcntl
+import hashlib
+import itertools
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from launcher import places
+from launcher.errors import LaunchError
+from launcher.repo.files import explained
+from launcher.repo.git import Repo
+from launcher.repo.supplies.survey import Survey
+from launcher.repo.worktree import Worktree
+
+
+class Pool:
+    def __init__(self, repo: Repo, *, sandboxed: bool = True) -> None:
+        """Without a sandbox, a write would go through a link into the checkout, so packages are copied."""
+        self._repo, self._sandboxed = repo, sandboxed
+        self._survey = Survey(repo.root)
+        # Some tools name a project after its folder, so worktrees take the checkout's name.
+        name = repo.common_dir.name.removesuffix(".git") or repo.common_dir.parent.name
+        self._name = re.sub(r"[^\w.-]", "-", name).strip(".")[:50] or "repo"
+        digest = hashlib.sha256(os.fsencode(repo.common_dir)).hexdigest()[:12]
+        self._folder = places.cache_home() / "worktrees" / digest
+
+    def lease(self, kind: Literal["work", "check"], prefer: Path | None = None) -> Worktree:
+        """An idle worktree, else a new one. `reset` it before use, and `release` it afterwards."""
+        if self._folder.is_relative_to(self._repo.root):
+            raise LaunchError(
+                f"Worktrees would be kept in {self._folder}, inside the repository. "
+                f"Set XDG_CACHE_HOME to a folder outside {self._repo.root}."
+            )
+        preferred = [prefer.parent] if prefer and prefer.parent in self._slots(kind) else []
+        slots = itertools.chain(preferred, (self._folder / f"{kind}-{n}" for n in itertools.count()))
+        with explained(self._folder):
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            return next(filter(None, map(self._take, slots)))
+
+    def rescue(self) -> None:
+        """Commit what the workers of a dead launcher left in their worktrees."""
+        for worktree in self._idle():
+            worktree.release()
+
+    def clean(self) -> int:
+        """Remove every idle worktree, after rescuing it. Returns how many."""
+        removed = 0
+        for worktree in self._idle():
+            try:
+                worktree.discard()
+            finally:
+                worktree.release()
+            removed += 1
+        return removed
+
+    def _slots(self, kind: str = "*") -> list[Path]:
+        return sorted(slot for slot in self._folder.glob(f"{kind}-*") if not slot.suffix)
+
+    def _idle(self) -> Iterator[Worktree]:
+        with explained(self._folder):
+            yield from filter(None, map(self._take, self._slots()))
+
+    def _take(self, slot: Path) -> Worktree | None:
+        # The lock file is never removed: two holders could then each lock a file of that name.
+        lock = os.open(slot.with_suffix(".lock"), os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(lock)
+            return None
+        worktree = Worktree(self._repo, slot / self._name, lock, self._survey, sandboxed=self._sandboxed)
+        try:
+            worktree.rescue()
+        except BaseException:
+            worktree.release()
+            raise
+        return worktree

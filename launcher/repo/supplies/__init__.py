@@ -1,0 +1,1 @@
+"""What a worktree holds besides its commit: dependencies, included files and submodules."""

@@ -1,0 +1,47 @@
+"""The environment variables that make tools in a worktree use the worktree."""
+
+import os
+from pathlib import Path
+
+from launcher.repo.supplies.supply import Relocation, Supply
+
+_LFS_STORAGE = ".launch-lfs"
+_SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH")
+
+
+def lfs_storage() -> Supply:
+    """Even `git diff` has git-lfs write, and the repository's own storage is read-only to a worker."""
+
+    def place(folder: Path) -> None:
+        folder.mkdir()
+        (folder / ".gitignore").write_text("*\n")
+
+    return Supply(_LFS_STORAGE, "", place)
+
+
+def environment(checkout: Path, worktree: Path, venv: Path | None) -> dict[str, str]:
+    moved = Relocation({checkout: worktree}, copy=False)
+    env = {
+        name: os.pathsep.join(
+            str(moved.path(Path(entry))) if os.path.isabs(entry) else entry
+            for entry in os.environ[name].split(os.pathsep)
+        )
+        for name in _SEARCH_PATHS
+        if name in os.environ
+    }
+    env["GIT_OPTIONAL_LOCKS"] = "0"
+    # Asked to run a script, pnpm would first try to install into a node_modules that it did not make.
+    env["npm_config_verify_deps_before_run"] = env["pnpm_config_verify_deps_before_run"] = "false"
+    if venv:
+        env["PATH"] = os.pathsep.join([str(venv / "bin"), env.get("PATH", os.defpath)])
+        env["VIRTUAL_ENV"] = str(venv)
+        # Syncing would build the project again, which needs a registry.
+        env["UV_NO_SYNC"] = "1"
+        if venv.name != ".venv" or "UV_PROJECT_ENVIRONMENT" in os.environ:
+            env["UV_PROJECT_ENVIRONMENT"] = str(venv)
+    if (worktree / _LFS_STORAGE).is_dir():
+        count = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        env["GIT_CONFIG_COUNT"] = str(count + 1)
+        env[f"GIT_CONFIG_KEY_{count}"] = "lfs.storage"
+        env[f"GIT_CONFIG_VALUE_{count}"] = str(worktree / _LFS_STORAGE)
+    return env

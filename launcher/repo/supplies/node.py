@@ -1,0 +1,89 @@
+"""Give a worktree its own node_modules: the checkout's packages, but the worktree's workspaces.
+
+Node resolves a package's imports from where that package really is. Behind a link into the checkout,
+a test runner that loads a workspace would get the checkout's. So where there are workspaces, the links
+lead to a shadow of node_modules, made of hard links and kept beside the worktree, where no worker writes.
+"""
+
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from launcher.repo.files import remove, write_whole
+from launcher.repo.supplies.supply import Relocation, Supply, version_of
+
+_MANAGERS_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
+# Results computed from the checkout's code; tools must also be free to write these anew.
+_CACHES = frozenset({".cache", ".tmp", ".vite", ".vite-temp", ".vitest"})
+
+
+@dataclass(frozen=True)
+class NodeModules:
+    checkout: Path
+    paths: tuple[str, ...]
+    """Every outermost node_modules folder, relative to the checkout."""
+
+    def supplies(self, outer: Relocation, shadow: Path) -> Iterator[Supply]:
+        watched = (self.checkout / path / name for path in self.paths for name in (".", *_MANAGERS_RECORDS))
+        version = f"{version_of(watched)} {outer.copy}"
+        for path in self.paths:
+            yield Supply(path, version, partial(self._place, path, outer, shadow, version))
+
+    def _place(self, path: str, outer: Relocation, shadow: Path, version: str, target: Path) -> None:
+        source = (self.checkout / path).resolve()
+        moved = Relocation({source: target, **outer.moves}, outer.copy)
+        if outer.copy or not self._has_workspaces():
+            _mirror(source, source, target, moved)
+        else:
+            self._cast(shadow, version, outer)
+            _mirror(source, shadow / path, target, moved)
+
+    def _has_workspaces(self) -> bool:
+        packages = (
+            each
+            for path in self.paths
+            for kind in ("*", "@*/*")
+            for each in (self.checkout / path).glob(kind)
+        )
+        homes = (each.resolve() for each in packages if each.is_symlink())
+        return any(
+            home.is_relative_to(self.checkout) and "node_modules" not in home.relative_to(self.checkout).parts
+            for home in homes
+        )
+
+    def _cast(self, shadow: Path, version: str, outer: Relocation) -> None:
+        finished = shadow.with_suffix(".version")
+        if finished.exists() and finished.read_text() == version:
+            return
+        remove(finished)
+        remove(shadow)
+        folders = {(self.checkout / path).resolve(): shadow / path for path in self.paths}
+        moved = Relocation({**folders, **outer.moves}, copy=True)
+        for source, target in folders.items():
+            target.mkdir(parents=True)
+            for name in set(os.listdir(source)) - _CACHES:
+                moved.clone(source / name, target / name, _hard_link)
+        write_whole(finished, version.encode())
+
+
+def _mirror(source: Path, lender: Path, target: Path, moved: Relocation) -> None:
+    """A real folder, in which tools can keep their caches, with one link for each package."""
+    target.mkdir()
+    for name in set(os.listdir(source)) - _CACHES:
+        entry = source / name
+        if entry.is_symlink() or not entry.is_dir():
+            moved.rewrite(entry, target / name)
+        elif name == ".bin" or name.startswith("@"):
+            _mirror(entry, lender / name, target / name, moved)
+        else:
+            moved.borrow(lender / name, target / name)
+
+
+def _hard_link(source: str, target: str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:  # another file system, or another user's file
+        shutil.copy2(source, target)

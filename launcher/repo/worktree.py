@@ -1,0 +1,216 @@
+"""One leased worktree: reset it, let a worker write, save what it wrote."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from launcher.errors import LaunchError
+from launcher.repo.commits import commit_tree, read_ref, set_ref, tree_of
+from launcher.repo.contents import MADE_BY_SETUP, Contents
+from launcher.repo.files import explained, is_folder, owner, remove, write_whole
+from launcher.repo.git import Git, GitError, Repo
+from launcher.repo.harvest import harvest, newcomers
+from launcher.repo.inventory import let_clock_tick
+from launcher.repo.plain import plain_git
+from launcher.repo.supplies.environment import environment, lfs_storage
+from launcher.repo.supplies.submodules import gitlinks, submodule
+from launcher.repo.supplies.supply import Supply
+from launcher.repo.supplies.survey import Survey
+
+STRANDED = "+stranded"
+"""Appended to a ref, it names a commit with the files that `save` could not carry."""
+RESCUED = "+rescued"
+"""Appended to a ref, it names leftovers that were found only after the ref had moved on."""
+
+
+@dataclass(frozen=True)
+class Saved:
+    commit: str
+    stranded: tuple[str, ...]
+    """Submodules and nested repositories with edits that a commit cannot carry."""
+
+
+class Worktree:
+    """A folder for one worker or check at a time. Its records lie beside it, out of the worker's reach."""
+
+    def __init__(self, repo: Repo, path: Path, lock: int, survey: Survey, *, sandboxed: bool) -> None:
+        self.path = path
+        self._repo, self._lock, self._survey, self._sandboxed = repo, lock, survey, sandboxed
+        self._records = path.with_name(".launch")
+        self._index = self._records / "index"
+        self._claim = self._records / "claim"
+        self._contents = self._records / "contents.json"
+
+    def release(self) -> None:
+        """Hand the worktree back. If an open claim cannot be saved now, the next to lease it tries again."""
+        if self._lock < 0:
+            return
+        try:
+            with suppress(LaunchError):
+                self.rescue()
+        finally:
+            fcntl.flock(self._lock, fcntl.LOCK_UN)
+            os.close(self._lock)
+            self._lock = -1
+
+    def reset(self, commit: str, *, dependencies: bool = True) -> None:
+        """Make the folder exactly `commit`, with pristine dependencies and included files."""
+        self.rescue()
+        with explained(self.path):
+            self._restore(self._read(), commit, dependencies, copy=not self._sandboxed)
+
+    def claim(self, ref: str) -> None:
+        """Until `save`, whatever is in the folder is owed to `ref`, even if this launcher dies."""
+        with explained(self.path):
+            write_whole(self._claim, os.fsencode(f"{ref} {read_ref(self._repo, ref) or ''}"))
+
+    def save(self, ref: str, message: str) -> Saved:
+        """Commit all that is not ignored on top of the commit of the last reset, and point `ref` at it."""
+        with explained(self.path):
+            contents = self._require()
+            drift = contents.inventory.drift(self.path)
+            found = harvest(
+                self._git, self._index, drift, contents.supplies, contents.submodules, self._repo.root
+            )
+            if found.stranded_tree:
+                earlier = read_ref(self._repo, ref + STRANDED)
+                note = f"Keep what changed inside {', '.join(found.stranded)}"
+                set_ref(
+                    self._repo, ref + STRANDED, commit_tree(self._repo, found.stranded_tree, earlier, note)
+                )
+            commit = contents.commit
+            if found.tree != tree_of(self._repo, commit):
+                commit = commit_tree(self._repo, found.tree, commit, message)
+            set_ref(self._repo, ref, commit)
+            self._claim.unlink(missing_ok=True)
+        return Saved(commit, found.stranded)
+
+    def rescue(self) -> None:
+        """Save what an open claim left behind."""
+        with explained(self.path):
+            if not self._claim.exists():
+                return
+            ref, _, was = os.fsdecode(self._claim.read_bytes()).partition(" ")
+            contents = self._read()
+            if ref and contents and read_ref(self._repo, f"{contents.commit}^{{commit}}"):
+                moved_on = read_ref(self._repo, ref) not in (was, None)
+                self.save(ref + RESCUED if moved_on else ref, "Keep the work of an interrupted session")
+            self._claim.unlink(missing_ok=True)
+
+    def discard(self) -> None:
+        """Remove the folder and its records: those first, so that half a folder is never taken for whole."""
+        with explained(self.path):
+            remove(self._contents)
+            remove(self.path.parent)
+
+    def env(self) -> dict[str, str]:
+        """What to add to the environment of the worker's shell and of checks."""
+        with explained(self.path):
+            supplies = self._require().supplies
+            paths = (*self._survey.installed().pythons, *sorted(supplies))
+            venvs = (self.path / path for path in paths if path in supplies)
+            venv = next((each for each in venvs if os.path.isfile(each / "pyvenv.cfg")), None)
+            return environment(self._repo.root, self.path, venv)
+
+    def needs_setup(self, command: str) -> bool:
+        """Whether `command` has to run. If so, linked packages become copies, safe to install over."""
+        with explained(self.path):
+            contents = self._require()
+            if contents.setup == command:
+                return False
+            self._restore(None if contents.setup else contents, contents.commit, dependencies=True, copy=True)
+        return True
+
+    def keep_setup(self, command: str) -> None:
+        """Make the ignored files that `command` made part of the pristine state, and undo the rest."""
+        with explained(self.path):
+            contents = self._require()
+            drift = contents.inventory.drift(self.path)
+            added = [path for path in drift.added if not owner(path, contents.supplies)]
+            made = {path for path in added if _is_dependency(self.path / path)}
+            new = newcomers(self._git, [path for path in added if path not in made])
+            made |= {*new.ignored, *(path for path in contents.supplies if _is_dependency(self.path / path))}
+            made |= {each for path in drift.added + drift.damaged if (each := owner(path, contents.supplies))}
+            with self._changing(contents):
+                for path in (*new.files, *(f"{folder}/.git" for folder in new.repositories)):
+                    remove(self.path / path)
+                contents.supplies |= dict.fromkeys(made, MADE_BY_SETUP)
+                contents.setup = command
+                contents.inventory.forget(made)
+                self._check_out(contents.commit)
+
+    @cached_property
+    def _git(self) -> Git:
+        return replace(plain_git(self._repo.common_dir, self.path), holding=(self._lock,))
+
+    def _read(self) -> Contents | None:
+        return Contents.read(self._contents) if is_folder(self.path) and self._index.exists() else None
+
+    def _require(self) -> Contents:
+        if not (contents := self._read()):
+            raise LaunchError(f"The worktree {self.path} was removed while in use. Run `launch resume`.")
+        return contents
+
+    def _restore(self, contents: Contents | None, commit: str, dependencies: bool, copy: bool) -> None:
+        # The warm way fails if, say, `git gc` has pruned the last commit; the cold way then decides.
+        with suppress(GitError):
+            if contents and (dependencies or not contents.setup) and contents.can_reach(self._git, commit):
+                wanted = self._wanted(contents, dependencies, copy)
+                remove(self._contents)
+                if contents.sweep(self.path, wanted):
+                    return self._fill(contents, commit, wanted)
+        contents = Contents(commit, gitlinks(Git(self._repo.root), commit))
+        self.discard()
+        self._records.mkdir(parents=True)
+        self.path.mkdir()
+        return self._fill(contents, commit, self._wanted(contents, dependencies, copy))
+
+    def _wanted(self, contents: Contents, dependencies: bool, copy: bool) -> list[Supply]:
+        pointer = os.fsencode(f"gitdir: {self._records / 'git'}\n")
+        wanted = [Supply(".git", str(self._records), lambda path: path.write_bytes(pointer))]
+        wanted += (submodule(self._repo.root, *each) for each in contents.submodules.items())
+        if (self._repo.common_dir / "lfs").is_dir():
+            wanted.append(lfs_storage())
+        if dependencies:
+            installed = self._survey.installed()
+            wanted += installed.files()
+            if not contents.setup:
+                wanted += installed.dependencies(self.path, self._records / "shadow", copy=copy)
+        return wanted
+
+    def _fill(self, contents: Contents, commit: str, wanted: list[Supply]) -> None:
+        with self._changing(contents):
+            self._check_out(commit)
+            contents.commit = commit
+            contents.supply(self.path, wanted)
+
+    @contextmanager
+    def _changing(self, contents: Contents) -> Iterator[None]:
+        """The record is absent until the change is complete, so a worktree left half made is made anew."""
+        remove(self._contents)
+        yield
+        contents.inventory.record(self.path, contents.supplies)
+        contents.write(self._contents)
+        let_clock_tick(self._contents)
+
+    def _check_out(self, commit: str) -> None:
+        self._git.with_index(self._index).run("read-tree", "--reset", "-u", commit)
+        # The worker's git gets a HEAD and an index of its own, which the launcher never reads.
+        # This is the layout of a linked worktree, unregistered, so the user's .git has nothing to clean up.
+        git_dir = self._records / "git"
+        remove(git_dir)
+        git_dir.mkdir()
+        (git_dir / "commondir").write_bytes(os.fsencode(f"{self._repo.common_dir}\n"))
+        (git_dir / "HEAD").write_text(f"{commit}\n")
+        os.link(self._index, git_dir / "index")
+        if (self._repo.common_dir / "reftable").is_dir():
+            (git_dir / "reftable").mkdir()
+            self._repo.git("update-ref", "--no-deref", "HEAD", commit, env={"GIT_DIR": str(git_dir)})
+
+
+def _is_dependency(path: Path) -> bool:
+    return path.name == "node_modules" or os.path.isfile(path / "pyvenv.cfg")
