@@ -36,7 +36,8 @@ class Passages:
         ]
         self._seeds: dict[tuple[str, ...], list[int]] = defaultdict(list)
         for index, seed in enumerate(_seeds(self._words)):
-            self._seeds[seed].append(index)
+            if self._weights[index]:
+                self._seeds[seed].append(index)
 
     def first_in(self, words: Sequence[str]) -> tuple[int, int] | None:
         """Where the first shared passage starts: its index in `words`, and its line in the protocol."""

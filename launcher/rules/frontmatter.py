@@ -11,6 +11,9 @@ from launcher.rules.files import Problem
 # The client ends the frontmatter at the first `---`, even in the middle of a line.
 _FENCED = re.compile(r"---[ \t]*\n(.*?)---+[ \t]*\n?", re.DOTALL)
 _ONE_LINE_VALUE = re.compile(r"^([A-Za-z_-]+):[ \t]+(\S.*)$", re.MULTILINE)
+_UPSETS_PYYAML = re.compile(
+    r"[\x00-\t\x0b-\x1f\x7f-\x9f\u2028\u2029]"
+)  # tabs above all; the client takes them
 _NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 
 
@@ -50,8 +53,7 @@ def fields(path: str, header: str) -> dict[str, Any]:
     try:
         loaded = _load(path, header)
     except Problem:
-        spaced = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), header)
-        loaded = _load(path, _ONE_LINE_VALUE.sub(_quoted, spaced))
+        loaded = _load(path, _ONE_LINE_VALUE.sub(_quoted, _UPSETS_PYYAML.sub(" ", header)))
     if not isinstance(loaded, dict | None):
         raise Problem(path, 2, "the frontmatter must be lines of `key: value`, with a space after the colon.")
     return {str(key): value for key, value in (loaded or {}).items()}
@@ -60,7 +62,7 @@ def fields(path: str, header: str) -> dict[str, Any]:
 def _load(path: str, header: str) -> object:
     try:
         return yaml.load(header, _Loader)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except Exception as error:  # PyYAML lets built-in errors through, as for `!!bool x` or deep nesting
         mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
         raise Problem(

@@ -52,7 +52,7 @@ def parse_role(path: str, content: bytes) -> Role:
     header.require_spelling()
     tools = header.tools("tools")
     return Role(
-        name=header.required("name"),
+        name=header.name(),
         description=header.required("description").replace("\\n", "\n"),
         model=header.choice("model", MODELS).replace("inherit", ""),
         effort=header.effort(),
@@ -85,7 +85,9 @@ class _Header:
         for key in [key for key in self.values if key not in _SPELT_RIGHT]:
             letters = re.sub("[-_ ]", "", key.lower())
             meant = _MISTAKEN.get(letters) or near_miss(letters, _PINS, cutoff=0.8)
-            if meant and meant not in self.values:
+            # Other agent tools write `mode: subagent`.
+            foreign = key == "mode" and self.values[key] not in MODELS
+            if meant and meant not in self.values and not foreign:
                 raise self.problem(
                     key, f"`{key}` is not a key, so it would be ignored. Did you mean `{meant}`?"
                 )
@@ -97,18 +99,26 @@ class _Header:
             raise self.problem(key, f"a role needs a `{key}` that is text. {fix}")
         return value.strip()
 
+    def name(self) -> str:
+        name = self.required("name")
+        if name.startswith("-") or not name.isprintable():
+            raise self.problem(
+                "name", "a name must be one line that does not start with `-`. Rename the role."
+            )
+        return name
+
     def choice(self, key: str, known: tuple[str, ...]) -> str:
         """A known word in any case, or some other name, such as a gateway's model; never a slip."""
         value = self.values.get(key)
         if not isinstance(value, str | None):
-            raise self.problem(key, f"`{key}` must be one name, such as {', '.join(known[:2])}.")
+            raise self.problem(key, f"`{key}` must be one name, such as {', '.join(known)}.")
         value = (value or "").strip()
         if value.lower() in known:
             return value.lower()
         if value.isalpha() and (meant := near_miss(value, known)):
             raise self.problem(key, f"there is no {key} `{value}`. Did you mean `{meant}`?")
         if re.search(r"^-|[\s\0]", value):
-            raise self.problem(key, f"`{value}` cannot name a {key}. Use one such as {', '.join(known[:2])}.")
+            raise self.problem(key, f"`{value}` cannot name a {key}. Use one such as {', '.join(known)}.")
         return value
 
     def effort(self) -> str:
