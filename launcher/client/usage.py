@@ -45,6 +45,11 @@ class Usage:
         )
 
     @property
+    def is_side(self) -> bool:
+        """A sum of the client's own requests, such as compaction. No message has its id, `<any>:<model>`."""
+        return self.id.endswith(f":{self.model}")
+
+    @property
     def tokens(self) -> tuple[int, int, int, int, int]:
         return (
             self.input_tokens,

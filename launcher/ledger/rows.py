@@ -1,9 +1,8 @@
 """Records as rows, and rows as records. A record's fields give the columns and their types."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
-from functools import cache
 from typing import Any, TypeVar, get_args, get_origin
 
 from launcher.ledger.records import Record, Status
@@ -25,12 +24,10 @@ _COMMITS = {"base", "tip", "head", "landed", "commit_id", "start", "saved", "pro
 _VERBATIM = _NAMES | _PLACES | _COMMITS
 
 
-@cache
 def columns(kind: type[Record]) -> tuple[str, ...]:
     return tuple(field.name for field in fields(kind))
 
 
-@cache
 def upsert(kind: type[Record]) -> str:
     key = KEYS[kind.TABLE]
     changes = [
@@ -63,27 +60,21 @@ def stored(column: str, value: object, redact: Callable[[str], str]) -> object:
     return clean(value) if isinstance(value, str) else value
 
 
-def record(kind: type[R], row: Sequence[Any]) -> R:
-    readers = _readers(kind)
-    return kind(
-        *(
-            read(value) if read and value is not None else value
-            for read, value in zip(readers, row, strict=True)
-        )
-    )
+def records(kind: type[R], rows: Iterable[Sequence[Any]]) -> list[R]:
+    readers = [_reader(field.type) for field in fields(kind)]
+    return [
+        kind(*(value if value is None else read(value) for read, value in zip(readers, row, strict=True)))
+        for row in rows
+    ]
 
 
-@cache
-def _readers(kind: type[Record]) -> list[Callable[[Any], Any] | None]:
-    def reader(annotation: Any) -> Callable[[Any], Any] | None:
-        for option in (annotation, *get_args(annotation)):
-            if get_origin(option) in (list, dict):
-                return json.loads
-            if option in (bool, Status):
-                return option  # type: ignore[no-any-return]
-        return None
-
-    return [reader(field.type) for field in fields(kind)]
+def _reader(annotation: Any) -> Callable[[Any], Any]:
+    for option in (annotation, *get_args(annotation)):
+        if get_origin(option) in (list, dict):
+            return json.loads
+        if option in (bool, Status):
+            return bool if option is bool else Status
+    return lambda value: value
 
 
 def _listed(kind: type[Record]) -> str:

@@ -60,7 +60,7 @@ class Ledger:
         """The records with these values, in the order in which they were first saved."""
         where = " AND ".join(f"{kind.TABLE}.{name} IS ?" for name in equals) or "1"
         found = self.query(f"{rows.select(kind)} WHERE {where} ORDER BY rowid", self._stored(equals))
-        return [rows.record(kind, row) for row in found]
+        return rows.records(kind, found)
 
     def get(self, kind: type[R], /, **key: object) -> R | None:
         return next(iter(self.find(kind, **key)), None)
@@ -69,15 +69,17 @@ class Ledger:
         """Top-level batches, newest first."""
         newest = "WHERE parent IS NULL ORDER BY started DESC, rowid DESC LIMIT ?"
         found = self.query(f"{rows.select(BatchRecord)} {newest}", [limit])
-        return [rows.record(BatchRecord, row) for row in found]
+        return rows.records(BatchRecord, found)
 
     def add_usage(self, session: str, usage: Usage, cost_usd: float | None = None) -> None:
         """Record a request that a saved session made just now. `cost_usd` overrides the price table."""
         cost = usage.cost_usd if cost_usd is None else cost_usd
-        row = (usage.id, session, time.time(), usage.model, *usage.tokens, cost, None, None)
+        cause = "side" if usage.is_side else None
+        row = (usage.id, session, time.time(), usage.model, *usage.tokens, cost, None, cause)
         with self.transaction() as db:
             db.execute(sql("add_request"), row)
-            self.observe(session, usage.model, None)
+            if not usage.is_side:  # the client picks the model for those, whatever the pin
+                self.observe(session, usage.model, None)
 
     def spent(self, batch: str) -> dict[str | None, Spend]:
         """What the batch's own sessions spent, by unit."""

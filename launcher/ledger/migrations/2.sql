@@ -10,5 +10,5 @@ CREATE TABLE transcripts (
     checksum INTEGER NOT NULL,
     size INTEGER NOT NULL,
     modified REAL NOT NULL,
-    PRIMARY KEY (path, reader)
+    PRIMARY KEY (reader, path)
 );

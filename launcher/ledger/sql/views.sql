@@ -14,7 +14,13 @@ SELECT s.id AS session, b.id AS batch, b.started, coalesce(b.first_ended, b.ende
 FROM batches b JOIN sessions s ON s.id = b.dispatcher
 WHERE s.tier = 'coordinator'
 UNION ALL
-SELECT s.id, NULL, subagent.started, subagent.ended
+-- A subagent that was given a second prompt had answered its order before that.
+SELECT s.id, NULL, subagent.started, iif(subagent.budgets = 1, subagent.ended, (
+    SELECT max(time) FROM requests WHERE session = subagent.id AND time < coalesce(
+        (SELECT time FROM requests WHERE session = subagent.id AND cause = 'prompt' ORDER BY time LIMIT 1, 1),
+        subagent.ended + 1
+    )
+))
 FROM sessions s JOIN sessions subagent ON subagent.parent = s.id
 WHERE s.tier = 'coordinator' AND subagent.source = 'import';
 
