@@ -1,0 +1,118 @@
+"""Web pages: the text that a browser shows."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from launcher.evidence.document import BAR, Aside
+from launcher.evidence.readers.draft import Draft
+from launcher.evidence.readers.numbering import numeral
+from launcher.evidence.readers.text import decode
+
+_UNSEEN = re.compile("script|style|template|noscript|iframe|del|rt|rp|-comment")
+_BLOCK = re.compile(
+    "address|article|aside|blockquote|button|caption|center|dd|details|div|dl|dt|fieldset|figcaption|figure"
+    "|footer|form|h[1-6]|header|hr|legend|li|main|nav|ol|option|p|pre|section|summary|table|title|ul"
+)
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_RAISED = re.compile(r"vertical-align\s*:\s*super", re.I)
+_LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+
+
+def read(data: bytes, draft: Draft) -> None:
+    write(decode(data), draft)
+
+
+def write(html: str, draft: Draft) -> None:
+    page = LexborHTMLParser(html)
+    start = draft.size
+    if page.root:
+        _Writer(draft).write(page.root)
+    if draft.size == start and page.css_first("img, script, iframe"):
+        draft.gaps.append("a page of pictures or scripts, with no text; print it to PDF")
+
+
+class _Writer:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._paragraphs = 0
+        self._cells = 0  # how many cells are open
+        self._fresh = True  # nothing has been written in this paragraph
+        self._space = False  # one is due before the next text
+        self._label = ""  # so is this number of a list item
+        self._lists: list[tuple[int, str | None]] = []
+
+    def write(self, root: LexborNode) -> None:
+        stack = [(root, True)]  # not recursion: unclosed tags nest thousands deep in old pages
+        while stack:
+            node, entering = stack.pop()
+            if not entering:
+                self._leave(node.tag or "")
+            elif self._enter(node):
+                stack.append((node, False))
+                stack += [(child, True) for child in node.iter(include_text=True)][::-1]
+
+    def _enter(self, node: LexborNode) -> bool:
+        """Write what comes before the node's children, and say whether they are to be visited."""
+        tag = node.tag or "-comment"
+        if tag == "-text":
+            self._text(node.text_content or "")
+            return False
+        if _UNSEEN.fullmatch(tag):
+            return False
+        attributes = node.attributes
+        style = attributes.get("style") or ""
+        if "hidden" in attributes or _HIDDEN.search(style):
+            return False
+        if tag == "sup" or _RAISED.search(style):
+            self._text(node.text(), raised=True)
+            return False
+        if tag in ("td", "th"):
+            self._text(f" {BAR} ")
+            self._cells += 1
+        elif tag == "br" and not self._fresh:
+            self._draft.write("\n")
+        elif tag == "ol":
+            start = attributes.get("start") or ""
+            self._lists.append((int(start) if start.isdecimal() else 1, attributes.get("type")))
+        elif tag == "li" and node.parent and node.parent.tag == "ol":
+            number, kind = self._lists[-1]
+            number = int(given) if (given := attributes.get("value") or "").isdecimal() else number
+            self._label = numeral(number, _LIST_STYLES.get(kind or "")) + ". "
+            self._lists[-1] = (number + 1, kind)
+        self._edge(tag)
+        return True
+
+    def _leave(self, tag: str) -> None:
+        if tag in ("td", "th"):
+            self._cells -= 1
+        elif tag == "tr":
+            self._text(f" {BAR}")
+            self._draft.write("\n")
+            self._fresh = True
+        elif tag == "ol":
+            self._lists.pop()
+        self._edge(tag)
+
+    def _edge(self, tag: str) -> None:
+        if tag in ("s", "strike"):
+            self._text("~~")
+        elif _BLOCK.fullmatch(tag) and self._cells:
+            self._space = True
+        elif _BLOCK.fullmatch(tag):
+            self._draft.end_paragraph()
+            self._fresh = True
+
+    def _text(self, text: str, raised: bool = False) -> None:
+        words = re.sub(r"[ \t\n\r\f]+", " ", text).strip()
+        self._space |= text[:1].isspace()
+        if not words:
+            return
+        if self._fresh:
+            self._paragraphs += 1
+            self._draft.at(f"paragraph {self._paragraphs}")
+        elif self._space:
+            self._draft.write(" ")
+        self._draft.write(self._label, Aside.MARK)
+        (self._draft.superscript if raised else self._draft.write)(words)
+        self._fresh, self._space, self._label = False, text[-1].isspace(), ""

@@ -1,0 +1,102 @@
+"""PDF files that have a text layer."""
+
+import re
+import threading
+from collections import defaultdict
+from contextlib import closing
+from itertools import groupby
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+import pypdfium2.raw as raw  # type: ignore[import-untyped]
+
+from launcher.evidence.document import Aside
+from launcher.evidence.errors import MAX_PAGES, Unreadable
+from launcher.evidence.readers.draft import Draft
+from launcher.evidence.readers.pdf_furniture import Page, interruptions
+from launcher.evidence.readers.pdf_lines import Line, lines_of
+
+_PDFIUM = threading.Lock()  # the library is not thread-safe, even across documents
+_STAMP = 300  # characters: as much as a stamp or a header adds to a scanned page
+_LARGE_PICTURE = 0.25  # of the page
+_GARBLED = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+_SCAN = "a scan or picture, which needs text recognition (OCR)"
+
+
+def read(data: bytes, draft: Draft) -> None:
+    pages: list[Page] = []
+    faults: defaultdict[str, list[int]] = defaultdict(list)
+    with _PDFIUM, closing(_open(data)) as file:
+        if len(file) > MAX_PAGES:
+            raise Unreadable(f"more than {MAX_PAGES:,} pages; split it")
+        for index in range(len(file)):
+            page, fault = _read_page(file, index)
+            pages.append(page)
+            if fault:
+                faults[fault].append(index + 1)
+        if attached := file.count_attachments():
+            draft.gaps.append(f"files attached to the PDF: {attached}; save them beside it")
+    draft.gaps += (f"{_pages(numbers)}: {fault}" for fault, numbers in faults.items())
+    _write(pages, {number for numbers in faults.values() for number in numbers}, draft)
+
+
+def _open(data: bytes) -> pdfium.PdfDocument:
+    try:
+        return pdfium.PdfDocument(data)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise Unreadable("encrypted; save a copy with no password") from error
+        raise
+
+
+def _read_page(file: pdfium.PdfDocument, index: int) -> tuple[Page, str | None]:
+    try:
+        with closing(file[index]) as page:
+            _, bottom, _, top = page.get_bbox()
+            lines = lines_of(page)
+            return Page(lines, bottom, top), _fault(page, lines)
+    except pdfium.PdfiumError:
+        return Page([], 0, 0), "damaged"
+
+
+def _fault(page: pdfium.PdfPage, lines: list[Line]) -> str | None:
+    text = "".join(line.text for line in lines)
+    if len(_GARBLED.findall(text)) > len(text) * 0.3:
+        return "its font does not say which letters it draws, so it needs text recognition (OCR)"
+    boxes = [image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
+    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    if covered > page.get_width() * page.get_height() * _LARGE_PICTURE:
+        # Text that lies on a picture is its recognised text, or else the picture is a background.
+        on_top = (line for line in lines if any(box[1] <= line.y <= box[3] for box in boxes))
+        return _SCAN if sum(len(line.text) for line in on_top) <= _STAMP else None
+    # With no text at all, anything more than a rule or a frame may be writing.
+    return _SCAN if not text and (boxes or sum(1 for _ in page.get_objects()) > 8) else None
+
+
+def _write(pages: list[Page], unread: set[int], draft: Draft) -> None:
+    skippable = interruptions(pages)
+    for number, page in enumerate(pages, 1):
+        draft.at(f"page {number}")
+        if number in unread and skippable.issuperset(page.lines) and draft.size:
+            draft.heading(f"page {number}")  # so that no quote steps over what was not read
+        previous = None
+        for line in page.lines:
+            start = draft.size
+            if line not in skippable:
+                draft.write("\n" if previous and _new_paragraph(previous, line) else "")
+                previous = line
+            for text, raised in line.runs:
+                (draft.superscript if raised else draft.write)(text)
+            draft.write("\n")
+            if line in skippable:
+                draft.aside(Aside.INTERRUPTION, [(start, draft.size)])
+
+
+def _new_paragraph(one: Line, other: Line) -> bool:
+    """A gap wider than double spacing, or a change of type size, as after a heading."""
+    return one.y - other.y > one.size * 2.8 or abs(one.size - other.size) > one.size * 0.15
+
+
+def _pages(numbers: list[int]) -> str:
+    runs = [[page for _, page in run] for _, run in groupby(enumerate(numbers), lambda n: n[1] - n[0])]
+    listed = ", ".join(str(run[0]) + f"-{run[-1]}" * (len(run) > 1) for run in runs)
+    return f"page{'s' * (len(numbers) > 1)} {listed}"

@@ -1,0 +1,106 @@
+"""Find the lines that interrupt a PDF's running text: headers, footers, watermarks and footnotes.
+
+They stay in the document and can be quoted. Finding them only lets a quote step over them.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+
+from launcher.evidence.readers.pdf_lines import Line
+
+_MARGIN = 0.2  # of the page's height
+_MARGIN_LINES = 5
+_PAGE_NUMBER = re.compile(
+    r"[-–—\s]*(?:page\s*)?第?\s*(?:\d{1,4}|[ivx]{1,5})\s*[页頁]?(?:[\s,，/]*(?:of|/|共)\s*\d+\s*[页頁]?)?[-–—\s]*",
+    re.I,
+)
+_NOTE_START = re.compile(r"\[?\d{1,3}(?!\d|[.,]\d)|[*†‡①-⑳]")
+
+
+@dataclass(frozen=True)
+class Page:
+    lines: list[Line]
+    bottom: float
+    top: float
+
+
+def interruptions(pages: list[Page]) -> set[Line]:
+    found: set[Line] = set()
+    for index, page in enumerate(pages):
+        if page.lines:
+            found.update(_furniture(pages, index))
+            found.update(_footnotes([line for line in page.lines if line not in found]))
+    return found
+
+
+def _furniture(pages: list[Page], index: int) -> Iterator[Line]:
+    page = pages[index]
+    # Two pages away as well, since left and right pages have different headers.
+    nearby = [(step, pages[index + step]) for step in (-2, -1, 1, 2) if 0 <= index + step < len(pages)]
+
+    def recurs(line: Line) -> bool:
+        return any(_repeats(line, twin, step) for step, other in nearby for twin in other.lines)
+
+    def is_furniture(line: Line) -> bool:
+        inset = min(page.top - line.y, line.y - page.bottom)
+        return inset < (page.top - page.bottom) * _MARGIN and (recurs(line) or _is_page_number(line, upright))
+
+    angle = Counter(line.angle for line in page.lines).most_common(1)[0][0]
+    upright = sorted((line for line in page.lines if line.angle == angle), key=lambda line: line.y)
+    yield from (line for line in page.lines if line.angle != angle and recurs(line))
+    for inwards in (upright, upright[::-1]):
+        yield from takewhile(is_furniture, inwards[:_MARGIN_LINES])
+        yield from _running_head(inwards, page)
+
+
+def _repeats(line: Line, twin: Line, step: int) -> bool:
+    """The same words at the same height, where any number that differs is counting the pages."""
+    if abs(line.y - twin.y) > 2:
+        return False
+    ours, theirs = (re.split(r"(\d{1,12})", "".join(each.text.split())) for each in (line, twin))
+    numbers = zip(ours[1::2], theirs[1::2], strict=False)
+    if ours[::2] == theirs[::2] and all(int(other) - int(one) in (0, step) for one, other in numbers):
+        return True
+    # The page number moves from one end to the other.
+    words = [re.sub(r"^\d+ | \d+$", "", each.text) for each in (line, twin)]
+    counted = zip(*(re.findall(r"^\d+(?= )|(?<= )\d+$", each.text) for each in (line, twin)), strict=False)
+    return words[0] == words[1] and any(int(other) - int(one) == step for one, other in counted)
+
+
+def _is_page_number(line: Line, upright: list[Line]) -> bool:
+    """Alone in its place: a figure at the foot of a column of figures has a neighbour."""
+    crowded = any(0.5 < abs(other.y - line.y) < line.size * 1.6 for other in upright)
+    return bool(_PAGE_NUMBER.fullmatch(line.text)) and not (crowded and line.text.isdecimal())
+
+
+def _running_head(inwards: list[Line], page: Page) -> list[Line]:
+    """One line in the very margin, set well apart, as a chapter's name is. It need not recur."""
+    if len(inwards) < 3:
+        return []
+    line, neighbour = inwards[:2]
+    outermost = min(page.top - line.y, line.y - page.bottom) < (page.top - page.bottom) * 0.065
+    return [line] if outermost and abs(line.y - neighbour.y) > line.size * 2.2 else []
+
+
+def _footnotes(lines: list[Line]) -> Iterator[Line]:
+    """Small print at the foot of a column, in the size of a line that starts with a note's mark."""
+    for size in sorted({round(line.size, 1) for line in lines if _NOTE_START.match(line.text)}):
+        larger = [line for line in lines if line.size > size * 1.06]
+        low = [
+            line
+            for line in lines
+            if abs(line.size - size) < 0.3 and (column := _in_column(line, larger)) and min(column) > line.y
+        ]
+        # A note's mark is raised, or else it opens small print that the text above outnumbers.
+        if any(line.runs[0][1] for line in low) or (
+            0 < len(low) < len(larger) and _NOTE_START.match(low[0].text)
+        ):
+            yield from low
+
+
+def _in_column(line: Line, others: list[Line]) -> list[float]:
+    """The heights of the other lines that stand above or below this one."""
+    return [other.y for other in others if other.left < line.right and line.left < other.right]

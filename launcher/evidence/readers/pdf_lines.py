@@ -1,0 +1,111 @@
+"""The lines of a PDF page, in PDFium's reading order, with where they stand and how large they are."""
+
+import ctypes
+import math
+import re
+from dataclasses import dataclass
+from statistics import median
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+import pypdfium2.raw as raw  # type: ignore[import-untyped]
+
+_HYPHEN = "\x02"  # PDFium's sign for a hyphen at a line end; it leaves out the line break
+_LINE = re.compile(rf"[^\r\n{_HYPHEN}]+{_HYPHEN}?")
+_FIGURE = re.compile(r"[\d*†‡]|[-−+](?=\d)")
+
+
+@dataclass(frozen=True)
+class Glyph:
+    x: float
+    y: float
+    size: float
+    angle: int
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    runs: tuple[tuple[str, bool], ...]
+    """Its text in pieces, each raised or not."""
+    left: float
+    right: float
+    y: float
+    """Of the baseline, from the foot of the page."""
+    size: float
+    angle: int
+
+    @property
+    def text(self) -> str:
+        return "".join(text for text, _ in self.runs)
+
+
+def lines_of(page: pdfium.PdfPage) -> list[Line]:
+    sheet = page.get_textpage()
+    # One character for each index: `get_text_range` drops some, which would shift the geometry.
+    text = "".join(chr(raw.FPDFText_GetUnicode(sheet.raw, index)) for index in range(sheet.count_chars()))
+    lines: list[Line] = []
+    for match in _LINE.finditer(text):
+        if inked := [index for index in range(*match.span()) if not text[index].isspace()]:
+            line = _line(sheet, text, inked)
+            if lines and (whole := _rejoined(lines[-1], line)):
+                lines[-1] = whole
+            else:
+                lines.append(line)
+    return lines
+
+
+def _line(sheet: pdfium.PdfTextPage, text: str, inked: list[int]) -> Line:
+    """Measure a line by a few of its characters, and by all that could be a power or a note mark."""
+    first, last = inked[0], inked[-1]
+    sample = [_glyph(sheet, index) for index in (*inked[:: max(1, len(inked) // 4)], last)]
+    size = median(glyph.size for glyph in sample) if len(inked) > 12 else max(glyph.size for glyph in sample)
+    usual = min(sample, key=lambda glyph: abs(glyph.size - size))
+    runs: list[tuple[str, bool]] = []
+    position = first
+    for figure in _FIGURE.finditer(text, first, last + 1):
+        glyph = _glyph(sheet, figure.start())
+        if _is_raised(glyph.y, glyph.size, usual.y, usual.size):
+            if position < figure.start():
+                runs.append((text[position : figure.start()], False))
+            runs.append((runs.pop()[0] + figure[0] if runs and runs[-1][1] else figure[0], True))
+            position = figure.end()
+    if position <= last:
+        runs.append((_mended(text[position : last + 1]), False))
+    runs = [(_mended(piece), raised) for piece, raised in runs]
+    return Line(tuple(runs), sample[0].x, sample[-1].x + size / 2, usual.y, usual.size, usual.angle)
+
+
+def _rejoined(one: Line, other: Line) -> Line | None:
+    """PDFium may break a line where the baseline moves for a raised figure."""
+    large = max(one, other, key=lambda line: line.size)
+    gap = other.left - one.right
+    if (
+        one.angle != other.angle
+        or not -large.size < gap < large.size
+        or abs(one.y - other.y) > large.size * 0.7
+    ):
+        return None
+    runs = [
+        (text, raised or _is_raised(line.y, line.size, large.y, large.size))
+        for line in (one, other)
+        for text, raised in line.runs
+    ]
+    if not runs[len(one.runs)][1]:
+        runs.insert(len(one.runs), (" ", False))
+    return Line(tuple(runs), one.left, other.right, large.y, large.size, large.angle)
+
+
+def _is_raised(y: float, size: float, baseline: float, usual_size: float) -> bool:
+    return size < usual_size * 0.9 and y > baseline + usual_size * 0.15
+
+
+def _glyph(sheet: pdfium.PdfTextPage, index: int) -> Glyph:
+    x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
+    raw.FPDFText_GetCharOrigin(sheet.raw, index, x, y)
+    raw.FPDFText_GetMatrix(sheet.raw, index, matrix)
+    size = abs(raw.FPDFText_GetFontSize(sheet.raw, index)) * math.hypot(matrix.c, matrix.d)
+    return Glyph(x.value, y.value, size, round(math.degrees(math.atan2(matrix.b, matrix.a))))
+
+
+def _mended(text: str) -> str:
+    """Characters beyond the basic plane arrive as two halves."""
+    return text.replace(_HYPHEN, "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
