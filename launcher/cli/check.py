@@ -17,7 +17,7 @@ def check(staged: bool, rev: str | None) -> None:
     from launcher.guard.check import check_tree
     from launcher.guard.notes import role_notes
     from launcher.repo.git import Repo
-    from launcher.repo.trees import StoredTree
+    from launcher.repo.trees import StoredTree, staged_paths
     from launcher.rules.loading import working_tree
 
     if staged and rev is not None:
@@ -30,7 +30,7 @@ def check(staged: bool, rev: str | None) -> None:
     else:
         raise LaunchError(f"`{rev}` names no commit of this repository.")
 
-    for note in role_notes(rules):
+    for note in role_notes(rules, only=staged_paths(repo) if staged else None):
         say(f"warning: {note}")
     source = rules.protocol.path if rules.own else "the packaged protocol"
     click.echo(plain(f"coordinator and manager both receive {source}, version {rules.protocol.version}"))

@@ -49,8 +49,11 @@ def _require_usable(rules: Rules, folder: Folder, path: str) -> None:
         ):
             raise role
         return
-    if isinstance(twin := folder.find(role.name), Problem):
-        raise twin
+    winner = folder.find(role.name)
+    if isinstance(winner, Problem):
+        raise winner
+    if winner and folder.files[winner.path] != folder.files[path]:
+        raise folder.name_taken(role, by=winner)
     if role.protocol not in (None, DISPATCH, REVIEW) and role.name not in LEADS:
         cause = (
             f"there is no protocol `{role.protocol}`. Write `{DISPATCH}` or `{REVIEW}`, or remove the key."

@@ -1,7 +1,7 @@
 """What is wrong with agent files that stop no launch. The client would pass over all of it in silence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import PurePosixPath
 
 from launcher.rules import Role, Rules
@@ -13,9 +13,11 @@ _COMMON_TOOLS = {
 }
 
 
-def role_notes(rules: Rules) -> list[str]:
+def role_notes(rules: Rules, only: Container[str] | None = None) -> list[str]:
+    """Warnings about every agent file, or about those in `only`."""
     folders = (rules.catalog.own, rules.catalog.client)
-    notes = (note for folder in folders for path in folder.files for note in _notes(rules, folder, path))
+    files = [(folder, path) for folder in folders for path in folder.files if only is None or path in only]
+    notes = (note for folder, path in files for note in _notes(rules, folder, path))
     return list(dict.fromkeys(map(str, notes)))
 
 
@@ -29,11 +31,7 @@ def _notes(rules: Rules, folder: Folder, path: str) -> Iterator[Problem]:
     if isinstance(winner, Problem):
         yield winner
     elif isinstance(winner, Role) and winner.path != path and winner.body != role.body:
-        yield Problem(
-            path,
-            line_of(text, "name"),
-            f"`{role.name}` is taken by {winner.path}. Rename this role to use it.",
-        )
+        yield folder.name_taken(role, by=winner)
     if role.tools is None and (key := re.search(r"(?m)^(allowed-?[tT]ools):", text)):
         yield Problem(
             path, line_of(text, key[1]), f"`{key[1]}` limits nothing in a role. Did you mean `tools`?"

@@ -28,7 +28,7 @@ class Passages:
     def __init__(self, label: str, source: str) -> None:
         self.label = label
         self._source = source
-        self._words, self._offsets = _words(source)
+        self._words, self._offsets = _words(source), _offsets(source)
         prose = _LITERAL.sub(lambda literal: " " * len(literal[0]), source)
         self._weights = [
             0 if prose[offset] == " " else len(word.encode())
@@ -59,24 +59,30 @@ class Passages:
 def find_pastes(versions: Sequence[Passages], texts: Mapping[str, str]) -> Iterator[Problem]:
     """One problem for each text that holds a passage of any version."""
     for path, text in texts.items():
-        words, offsets = _words(text)
+        words = _words(text)
         for version in versions:
             if found := version.first_in(words):
                 start, line = found
                 yield Problem(
                     path,
-                    line_at(text, offsets[start]),
+                    line_at(text, _offsets(text)[start]),
                     f"this is a copy of a passage of {version.label} (line {line}), and will not follow its "
                     "edits. Delete the copy: the protocol reaches both entrypoints by itself.",
                 )
                 break
 
 
-def _words(text: str) -> tuple[list[str], list[int]]:
-    """The words below any frontmatter, and where each starts. A role's description may echo the protocol."""
-    body = len(text) - len(frontmatter.split(text).body)
-    found = [word for word in _WORD.finditer(text, body) if word[1]]
-    return [word[1].lower() for word in found], [word.start() for word in found]
+def _words(text: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(text, _body_start(text)) if word]
+
+
+def _offsets(text: str) -> list[int]:
+    return [word.start() for word in _WORD.finditer(text, _body_start(text)) if word[1]]
+
+
+def _body_start(text: str) -> int:
+    """Frontmatter is passed over, since a role's description may well echo the protocol."""
+    return len(text) - len(frontmatter.split(text).body)
 
 
 def _seeds(words: Sequence[str]) -> Iterator[tuple[str, ...]]:

@@ -49,5 +49,11 @@ def _prompt_flag(code: str) -> re.Match[str] | None:
     if _CLIENT.search(code) and (replaces := _REPLACES.search(code)):
         return replaces
     # launch merges an appended prompt with the protocol, so passing one through it is sound.
-    direct = (command for command in _COMMAND.finditer(code) if not _THROUGH_LAUNCH.search(command[0]))
+    direct = (command for command in _COMMAND.finditer(code) if not _runs_launch(command[0]))
     return next(filter(None, (_APPENDS.search(code, *command.span()) for command in direct)), None)
+
+
+def _runs_launch(command: str) -> bool:
+    """The name that comes first is the program: the other may be a word in its prompt."""
+    launch, client = _THROUGH_LAUNCH.search(command), _CLIENT.search(command)
+    return launch is not None and (client is None or launch.start() < client.start())

@@ -147,6 +147,11 @@ class StoredTree:
 Tree = WorkingTree | StoredTree
 
 
+def staged_paths(repo: Repo) -> list[str]:
+    """The paths that the next commit would change."""
+    return _split(repo.query("diff", "--cached", "--name-only", "--no-renames", "-z"))
+
+
 def _blob_id(repo: Repo | None, content: bytes, path: str | None = None) -> str:
     """Ask git where there is a repository: it knows the hash function, and the filters for `path`."""
     filters = f"--path={path}" if path else "--no-filters"

@@ -47,13 +47,16 @@ class Folder:
         likely = [path for path, content in self.files.items() if _may_define(name, path, content)]
         found = [self.parse(path) for path in likely if self.name(path) == name]
         roles = [role for role in found if isinstance(role, Role)]
+        roles = [role for role in roles if PurePosixPath(role.path).stem == name] or roles
         if len({self.files[role.path] for role in roles}) > 1:
-            first, second = roles[0].path, roles[1].path
-            line = line_of(self.text(second), "name")
-            return Problem(second, line, f"{first} is also called `{name}`. Rename or remove one.")
+            return self.name_taken(roles[1], by=roles[0])
         # A file named after the role counts as its broken definition, or a fallback would hide the fault.
         broken = [self.parse(path) for path in likely if PurePosixPath(path).stem == name]
         return next(iter([*roles, *found, *(each for each in broken if isinstance(each, Problem))]), None)
+
+    def name_taken(self, role: Role, by: Role) -> Problem:
+        line = line_of(self.text(role.path), "name")
+        return Problem(role.path, line, f"the name `{role.name}` is taken by {by.path}. Rename this role.")
 
 
 @dataclass(frozen=True)

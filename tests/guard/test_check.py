@@ -44,6 +44,7 @@ FAULTS = {
         ":3: there is no role `tester`",
     ),
     "broken worker": ({"agents/x.md": agent("x", "modle: opus")}, "agents/x.md:4"),
+    "twin lead": ({"agents/old.md": agent("manager")}, "agents/old.md:2: the name `manager` is taken"),
     "emptied worker": ({"agents/opus-worker.md": ""}, "agents/opus-worker.md:1"),
     "placeholder in lead": (
         {"agents/manager.md": agent("manager", "protocol: dispatch", "{{x}}")},
@@ -58,6 +59,10 @@ FAULTS = {
     "old text pasted": ({PATH: "New rules.", "CLAUDE.md": PASSAGE}, "CLAUDE.md:1: .*as last committed"),
     "imported": ({"CLAUDE.md": f"Notes\n@{PATH}\n"}, "CLAUDE.md:2: this imports"),
     "script with a prompt": ({"bin/lead": DIRECT}, "bin/lead:3: this script starts the client with a prompt"),
+    "script that only talks of launch": (
+        {"bin/x": 'claude --append-system-prompt "launch manager"'},
+        "bin/x:1: ",
+    ),
     "script with an agent": ({"bin/go.py": 'run(["claude", "--agent", "x"])'}, "bin/go.py:1: "),
     "script without launch": ({"bin/manager": '#!/bin/sh\nclaude "$@"'}, "bin/manager:2: .*directly"),
 }

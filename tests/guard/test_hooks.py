@@ -51,6 +51,12 @@ def test_the_hook_judges_what_is_staged_and_not_what_is_on_disk(hooked):
     assert refused(git(hooked, "commit", "-m", "Staged"))
 
 
+def test_a_broken_client_agent_gets_a_warning_in_the_commit_that_holds_it(hooked):
+    first = commit(hooked, {".claude/agents/x.md": "No frontmatter."})
+    assert first.returncode == 0 and "warning: .claude/agents/x.md:1" in first.stderr
+    assert "warning" not in commit(hooked, {PATH: "New."}).stderr
+
+
 def test_a_first_commit_is_checked(tmp_path):
     subprocess.run(["git", "init", "-q", "new"], check=True)
     new = Checkout(tmp_path / "new")

@@ -132,7 +132,7 @@ def test_a_client_agent_replaces_a_packaged_worker_but_never_a_lead(repo):
     rules = rules_of(repo)
     assert rules.role("researcher").body == "You help."
     assert rules.role("manager").protocol == "dispatch"
-    assert ".claude/agents/manager.md:2: `manager` is taken" in repo.launch("roles").stderr
+    assert ".claude/agents/manager.md:2: the name `manager` is taken" in repo.launch("roles").stderr
 
 
 def test_a_broken_client_agent_stops_only_its_own_use(repo):
@@ -144,12 +144,14 @@ def test_a_broken_client_agent_stops_only_its_own_use(repo):
     assert "file.md:4" in repo.launch("check").stderr
 
 
-def test_two_files_with_one_name_are_refused(repo):
+def test_two_files_with_one_name_are_refused_unless_one_is_named_after_it(repo):
     repo.write(
         {".claude/agents/a.md": agent("helper"), ".claude/agents/b.md": agent("helper", "model: opus")}
     )
-    with pytest.raises(LaunchError, match=r"b\.md:2: .*a\.md is also called"):
+    with pytest.raises(LaunchError, match=r"b\.md:2: .*taken by .*a\.md"):
         rules_of(repo).role("helper")
+    repo.write({".claude/agents/helper.md": agent("helper", "model: haiku")})
+    assert rules_of(repo).role("helper").model == "haiku"
 
 
 def test_an_unknown_role_gets_a_suggestion(repo):
