@@ -1,6 +1,7 @@
 """Find a repository, and run git in it."""
 
 import os
+import shutil
 import subprocess
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -62,7 +63,8 @@ class Git:
         if started.returncode in ok:
             return bytes(output)
         cause = errors.decode(errors="replace").strip() or f"exit code {started.returncode}"
-        if any(sign in cause for sign in _NO_ROOM):
+        # git does not always say why it could not write.
+        if any(sign in cause for sign in _NO_ROOM) or shutil.disk_usage(self.cwd).free < 4096:
             raise DiskFull(self.cwd)
         raise GitError(f"git {args[0]} failed in {self.cwd}: {cause}")
 

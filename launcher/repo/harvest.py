@@ -1,4 +1,4 @@
-"""Turn what a worker left in a worktree into git trees."""
+"""Sort out what a worker or `setup` left in a worktree."""
 
 import filecmp
 import os
@@ -77,6 +77,22 @@ def harvest(
     tree = _write_tree(git, [*touched, *(path for path in new_files if not owner(path, apart))])
     remove(scratch)
     return Harvest(tree, tuple(sorted({owner(path, apart) or path for path in left_out})), stranded_tree)
+
+
+def products(git: Git, drift: Drift, supplies: Collection[str]) -> tuple[set[str], list[str]]:
+    """What `setup` made or changed that is to be kept, and what it left that is not."""
+    added = [path for path in drift.added if not owner(path, supplies)]
+    made = {path for path in (*added, *supplies) if _is_dependency(git.cwd / path)}
+    new = newcomers(git, [path for path in added if path not in made])
+    made |= {supply for path in (*drift.added, *drift.damaged) if (supply := owner(path, supplies))}
+    # Python rewrites bytecode after each edit, which would count as tampering.
+    bytecode = {path for path in new.ignored if "__pycache__" in path}
+    strays = [*new.files, *bytecode, *(f"{folder}/.git" for folder in new.repositories)]
+    return made | (set(new.ignored) - bytecode), strays
+
+
+def _is_dependency(path: Path) -> bool:
+    return path.name == "node_modules" or os.path.isfile(path / "pyvenv.cfg")
 
 
 def _write_tree(git: Git, paths: Iterable[str]) -> str:

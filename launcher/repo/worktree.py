@@ -11,9 +11,9 @@ from pathlib import Path
 from launcher.errors import LaunchError
 from launcher.repo.commits import commit_tree, read_ref, set_ref, tree_of
 from launcher.repo.contents import MADE_BY_SETUP, Contents
-from launcher.repo.files import explained, is_folder, owner, remove, write_whole
+from launcher.repo.files import explained, is_folder, remove, write_whole
 from launcher.repo.git import Git, GitError, Repo
-from launcher.repo.harvest import harvest, newcomers
+from launcher.repo.harvest import harvest, products
 from launcher.repo.inventory import let_clock_tick
 from launcher.repo.plain import plain_git
 from launcher.repo.supplies.environment import environment, lfs_storage
@@ -129,14 +129,9 @@ class Worktree:
         """Make the ignored files that `command` made part of the pristine state, and undo the rest."""
         with explained(self.path):
             contents = self._require()
-            drift = contents.inventory.drift(self.path)
-            added = [path for path in drift.added if not owner(path, contents.supplies)]
-            made = {path for path in added if _is_dependency(self.path / path)}
-            new = newcomers(self._git, [path for path in added if path not in made])
-            made |= {*new.ignored, *(path for path in contents.supplies if _is_dependency(self.path / path))}
-            made |= {each for path in drift.added + drift.damaged if (each := owner(path, contents.supplies))}
+            made, strays = products(self._git, contents.inventory.drift(self.path), contents.supplies)
             with self._changing(contents):
-                for path in (*new.files, *(f"{folder}/.git" for folder in new.repositories)):
+                for path in strays:
                     remove(self.path / path)
                 contents.supplies |= dict.fromkeys(made, MADE_BY_SETUP)
                 contents.setup = command
@@ -210,7 +205,3 @@ class Worktree:
         if (self._repo.common_dir / "reftable").is_dir():
             (git_dir / "reftable").mkdir()
             self._repo.git("update-ref", "--no-deref", "HEAD", commit, env={"GIT_DIR": str(git_dir)})
-
-
-def _is_dependency(path: Path) -> bool:
-    return path.name == "node_modules" or os.path.isfile(path / "pyvenv.cfg")

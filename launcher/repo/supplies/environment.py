@@ -32,6 +32,9 @@ def environment(checkout: Path, worktree: Path, venv: Path | None) -> dict[str, 
     env["GIT_OPTIONAL_LOCKS"] = "0"
     # Asked to run a script, pnpm would first try to install into a node_modules that it did not make.
     env["npm_config_verify_deps_before_run"] = env["pnpm_config_verify_deps_before_run"] = "false"
+    # What `setup` installs must share no inode with a cache, and so with other worktrees.
+    env["UV_LINK_MODE"] = "copy"
+    env["npm_config_package_import_method"] = env["pnpm_config_package_import_method"] = "clone-or-copy"
     if venv:
         env["PATH"] = os.pathsep.join([str(venv / "bin"), env.get("PATH", os.defpath)])
         env["VIRTUAL_ENV"] = str(venv)

@@ -86,7 +86,8 @@ class Python:
             for source, target in _missing((self.prefix,), venv):
                 moved.borrow(source, target)
         else:
-            (venv / "pyvenv.cfg").write_text(f"home = {self.interpreter.resolve().parent}\n")
+            home = self.interpreter.resolve().parent
+            (venv / "pyvenv.cfg").write_text(f"home = {home}\ninclude-system-site-packages = false\n")
         for name in ("python", "python3", self.site_name.parent.name):
             # Python takes its environment from beside the link, wherever the link leads.
             (scripts / name).symlink_to(self.interpreter.resolve())
