@@ -14,8 +14,6 @@ from launcher.client.options import Json
 from launcher.client.transcript_files import folder_name
 
 _CODE = 'def parse(self, path):\n    if value is None:\n        return error("text")  # 測試 → 修正\n'
-    ['def', 'return', 'self', 'import', 'if', 'for', 'in', 'None', 'value', 'path', '=', '(', ')', ':', '\n', '\n', '"text"', 'error', '測試', '修正', '→', 'parse']
-)
 _SUBAGENTS = {"general-purpose": "claude-sonnet-4-5-20250929", "Explore": "claude-haiku-4-5-20251001"}
 
 

@@ -25,7 +25,7 @@ PRICES: dict[str, Price] = {
     "claude-fable-5-2": Price(8, 40, 0.20, fast=2),
     "claude-fable-5-1": Price(10, 50, 0.25),
     "claude-fable-5": Price(10, 50, 1),
-    "claude-mythos-5-2": Price(8, 40, 0.20),
+    "claude-mythos-5-2": Price(8, 40, 0.20, fast=2),
     "claude-mythos-5-1": Price(10, 50, 0.25),
     "claude-mythos-5": Price(10, 50, 1),
     "claude-opus-5-6": Price(4, 20, 0.20, fast=2),

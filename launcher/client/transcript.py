@@ -62,7 +62,8 @@ class Reader:
                     yield pending.pop(next(iter(pending)))
             elif line.type == "user":
                 cause, asked = line.cause() or cause, line.time
-                time = asked or time
+            elif line.type == "system":  # not a user's line: the client postdates some of those
+                time = line.time or time
             elif line.type == "agent-setting":
                 self.agent = line.agent_setting
             elif line.type == "cost-state":

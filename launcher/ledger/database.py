@@ -94,4 +94,11 @@ def _migrate(db: sqlite3.Connection, path: Path | None) -> None:
     ]
     steps = [(_HERE / "migrations" / f"{step}.sql").read_text() for step in range(found + 1, VERSION + 1)]
     finish = f"PRAGMA user_version = {VERSION}; COMMIT;"
-    db.executescript("\n".join(["BEGIN IMMEDIATE;", *drops, *steps, derived, finish]))
+    try:
+        with explained(path):
+            db.executescript("\n".join(["BEGIN IMMEDIATE;", *drops, *steps, derived, finish]))
+    except sqlite3.Error as error:
+        raise LaunchError(
+            f"The ledger {path} could not be brought to schema version {VERSION}, and is unchanged: {error}. "
+            "Rename anything that you added under that name, or move the file away."
+        ) from error
