@@ -49,7 +49,7 @@ class Document:
     @property
     def folded(self) -> str:
         """The text with typography folded, and without spaces, dashes, page furniture or markup."""
-        return self.views[-1].skeleton
+        return self.views[-1].skeleton.decode()
 
     def place(self, offset: int) -> str:
         """Where a person finds `text[offset]`: "page 3", "line 12", "paragraph 7", "Sales, cell B4"."""

@@ -6,7 +6,8 @@ from launcher.evidence.document import Document
 from launcher.evidence.folding import LETTER, PLAIN, RAISED, SOFT_HYPHEN, WORD
 from launcher.evidence.verdicts import Reason
 
-_REACH = 48
+_REACH = 160
+_LONGEST_PART = 20
 _WRAP = r" *(?:\n *)?"  # a blank line ends a paragraph, and so a word
 _NUMERAL = "[〇零一二两兩三四五六七八九十廿卅百千万萬亿億壹贰貳叁參肆伍陆陸柒捌玖拾佰仟]"
 _FIGURE = rf"(?:\d|{_NUMERAL})"
@@ -73,7 +74,7 @@ def _rules(rows: tuple[tuple[str, ...], ...], reason: Reason) -> list[_Rule]:
         return "".join(f"(?:{part})" for part in parts)
 
     return [
-        (re.compile(joined(row[:cut]) + r"\Z", re.I), re.compile(joined(row[cut:]), re.I), reason)
+        (re.compile(joined(row[:cut]) + r"\Z"), re.compile(joined(row[cut:])), reason)
         for row in rows
         for cut in range(1, len(row))
     ]
@@ -95,10 +96,10 @@ def fault_at_edges(document: Document, start: int, end: int) -> Reason | None:
 
 def _fault(text: str, edge: int, rules: list[_Rule]) -> Reason | None:
     # Runs of spaces shrink first, so that no indentation can push a neighbour out of reach.
-    before = _shrunk(text[max(0, edge - 5 * _REACH) : edge])[-_REACH // 2 :]
-    after = _shrunk(text[edge : edge + 5 * _REACH])
+    before = _shrunk(text[max(0, edge - _REACH) : edge])[-_LONGEST_PART:]
+    after = _shrunk(text[edge : edge + _REACH])
     return next((why for left, right, why in rules if right.match(after) and left.search(before)), None)
 
 
 def _shrunk(text: str) -> str:
-    return re.sub("  +", " ", text.translate(PLAIN))
+    return re.sub("  +", " ", text.translate(PLAIN)).lower()

@@ -24,12 +24,18 @@ def search(documents: Iterable[Document], query: str, *, offset: int = 0, limit:
         raise EvidenceError("The query is empty. Give a word or phrase to search for.")
     if offset < 0 or limit < 0:
         raise EvidenceError("The offset and the limit of a search cannot be negative.")
-    pattern = re.compile(re.escape(bones), re.I)
+    pattern = re.compile("".join(map(_in_any_case, bones.decode())).encode(), re.I)
     hits = [(document, span) for document in documents for span in _spans(document, pattern, query)]
     return Hits(len(hits), tuple(passage_at(found, *span) for found, span in hits[offset : offset + limit]))
 
 
-def _spans(document: Document, pattern: re.Pattern[str], query: str) -> list[Span]:
+def _in_any_case(char: str) -> str:
+    """A pattern of bytes ignores the case of ASCII letters only."""
+    cases = {char, char.lower(), char.upper()}
+    return re.escape(char) if char.isascii() or len(cases) == 1 else f"(?:{'|'.join(cases)})"
+
+
+def _spans(document: Document, pattern: re.Pattern[bytes], query: str) -> list[Span]:
     query = query.lower().strip("- \n")
     spaced = query.replace("-", " ")
     ends: dict[int, int] = {}

@@ -7,6 +7,7 @@ search finds every candidate. `same_words` then decides, with the spaces and das
 import re
 import unicodedata
 from collections.abc import Callable
+from typing import TypeVar
 
 # Scripts that are written without spaces: Han, kana, Thai. For use inside [...].
 UNSPACED = (
@@ -50,15 +51,19 @@ _COMPATIBLE = re.compile("[\uff01-\uffee\ufe50-\ufe6b\u2f00-\u2fd5\ufb00-\ufb06â
 _LOWERED = str.maketrans(RAISED, "0123456789")
 
 
-class _Table(dict[int, str]):
-    """A table for `str.translate` that fills itself."""
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
 
-    def __init__(self, fold: Callable[[str], str]) -> None:
-        self._fold = fold
 
-    def __missing__(self, code: int) -> str:
-        self[code] = self._fold(chr(code))
-        return self[code]
+class _Table(dict[_Key, _Value]):
+    """A table that fills itself. Looking up is several times faster than calling a cached function."""
+
+    def __init__(self, compute: Callable[[_Key], _Value]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: _Key) -> _Value:
+        self[key] = self._compute(key)
+        return self[key]
 
 
 def _plain(char: str) -> str:
@@ -78,9 +83,10 @@ def _bone(char: str) -> str:
     return "".join(c for c in _printed(char) if c not in f" \n-{_LONG_DASH}{SOFT_HYPHEN}").translate(_LOWERED)
 
 
-PLAIN = _Table(_plain)
-_PRINTED = _Table(_printed)
-SKELETON = _Table(_bone)
+PLAIN: _Table[int, str] = _Table(lambda code: _plain(chr(code)))
+_PRINTED: _Table[int, str] = _Table(lambda code: _printed(chr(code)))
+_BONES: _Table[int, str] = _Table(lambda code: _bone(chr(code)))
+BONE_SIZES: _Table[str, int] = _Table(lambda char: len(skeleton(char)))
 
 # Places where a text can be read in two ways are written with these, which no folded text holds.
 _MAYBE_SPACE, _MAYBE_DASH = "\t", SOFT_HYPHEN
@@ -107,8 +113,9 @@ _AFTER_FOLDING = (
 )
 
 
-def skeleton(text: str) -> str:
-    return text.translate(SKELETON)
+def skeleton(text: str) -> bytes:
+    """In UTF-8, which is quicker to search and to hold."""
+    return text.translate(_BONES).encode(errors="backslashreplace")
 
 
 def same_words(one: str, other: str) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from launcher.evidence.document import BAR, Document
 from launcher.evidence.edges import fault_at_edges
-from launcher.evidence.folding import UNSPACED, same_words, skeleton
+from launcher.evidence.folding import BONE_SIZES, UNSPACED, same_words, skeleton
 from launcher.evidence.nearest import difference, nearest_span
 from launcher.evidence.passages import Passage, passage_at
 from launcher.evidence.verdicts import Reason, Verdict
@@ -40,7 +40,7 @@ class Quote:
     @cached_property
     def slight(self) -> bool:
         """Whether it could be found in nearly any text."""
-        bones = self.skeleton
+        bones = self.skeleton[:200].decode(errors="ignore")
         if re.search(r"\d", bones) and len("".join(self.text.split())) >= 3:
             return False
         weight = sum(map(str.isalnum, bones)) + len(_HEAVY.findall(bones))
@@ -51,12 +51,10 @@ class Quote:
         if not self.skeleton:
             return
         for view in document.views:
-            at = view.skeleton.find(self.skeleton)
-            while at >= 0:
+            for at in view.find(self.skeleton):
                 start, end = self._with_dashes(view.text, *view.from_skeleton(at, at + len(self.skeleton)))
                 if same_words(view.text[start:end], self.text):
                     yield view.to_source(start, end)
-                at = view.skeleton.find(self.skeleton, at + 1)
         if document.delimiter in self.text and BAR in document.text and (row := self._as_row(document)):
             yield from row.spans(document)
 
@@ -70,6 +68,8 @@ class Quote:
 
     def _with_dashes(self, text: str, start: int, end: int) -> Span:
         """Widen a span by as many dashes as the quote begins and ends with, which its skeleton lacks."""
+        if BONE_SIZES[self.text[0]] and BONE_SIZES[self.text[-1]]:
+            return start, end
         return (
             start - _dashes(self.text, text[max(0, start - len(self.text) - 80) : start][::-1]),
             end + _dashes(self.text[::-1], text[end : end + len(self.text) + 80]),
@@ -125,11 +125,11 @@ def _dashes(quote: str, outside: str) -> int:
     """How far into `outside` one must go to meet the dashes that `quote` starts with."""
     wanted = taken = 0
     for char in quote:
-        if skeleton(char):
+        if BONE_SIZES[char]:
             break
         wanted += _is_dash(char)
     for length, char in enumerate(outside, 1):
-        if not wanted or skeleton(char):
+        if not wanted or BONE_SIZES[char]:
             break
         if _is_dash(char):
             wanted, taken = wanted - 1, length

@@ -1,76 +1,97 @@
 """The passage that a wrong quote most resembles. It explains a miss, and never accepts anything."""
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
-from rapidfuzz import fuzz
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Indel, Levenshtein
 
 from launcher.evidence.document import Document
 from launcher.evidence.folding import WORD, skeleton
 from launcher.evidence.views import Span
 
-_LONGEST = 2_000  # of a longer quote, only the opening is compared
-_LEAST_SCORE = 60
-_CLOSE_SCORE = 90
-_HITS_PER_ANCHOR = 20
+_LONGEST = 3_000  # bytes of skeleton; of a longer quote, only the opening is compared
+_LEAST_LIKENESS = 0.6
+_CLOSE_LIKENESS = 0.85
+_HITS_PER_ANCHOR = 12
+_LEAST_ANCHOR = 5
+_END = 15  # bytes that mark where a quote starts or ends
+_CHANGES = {
+    "replace": "it has “{said}” where the source has “{written}”",
+    "delete": "it adds “{said}”",
+    "insert": "it leaves out “{written}”",
+}
+_TIGHT = re.compile(r" (?=[\u2e80-\U000323af.,;:)])|(?<=[(]) ")
 _TOKEN = re.compile(rf"{WORD}+(?:[.,]\d+)*|\S")
+_OPEN_WORD = re.compile(rf"(?:{WORD}|[.,](?=\d)){{0,40}}")
 
 
-def nearest_span(document: Document, bones: str) -> Span | None:
+def nearest_span(document: Document, bones: bytes) -> Span | None:
     """Look only around pieces of the quote that do occur: fuzzy search of a whole text is slow."""
     view, bones = document.views[-1], bones[:_LONGEST]
-    text, slack = view.skeleton, len(bones) // 4 + 4
-    best: tuple[float, int, int] = (_LEAST_SCORE, 0, 0)
+    best, where = 0.0, 0
     for offset, anchor in _anchors(bones):
-        at = text.find(anchor)
-        for _ in range(_HITS_PER_ANCHOR):
-            if at < 0:
-                break
-            begin = max(0, at - offset - slack)
-            window = text[begin : at - offset + len(bones) + slack]
-            fit = fuzz.partial_ratio_alignment(bones, window, score_cutoff=best[0])
-            if fit and fit.score > best[0]:
-                best = (fit.score, begin + fit.dest_start, begin + fit.dest_end)
-            at = text.find(anchor, at + 1)
-        if best[0] >= _CLOSE_SCORE:
+        for at in islice(view.find(anchor), _HITS_PER_ANCHOR):
+            begin = max(0, at - offset)
+            likeness = Indel.normalized_similarity(bones, view.skeleton[begin : begin + len(bones)])
+            if likeness > best:
+                best, where = likeness, begin
+        if best >= _CLOSE_LIKENESS:
             break
-    if not best[2]:
+    if best < _LEAST_LIKENESS:
         return None
-    return view.to_source(*_whole_words(view.text, *view.from_skeleton(best[1], best[2])))
+    return view.to_source(
+        *_whole_words(view.text, *view.from_skeleton(*_fitted(bones, view.skeleton, where)))
+    )
 
 
 def difference(quote: str, original: str) -> str:
     """The first few changes, in words."""
-    ours, theirs = (list(islice(_TOKEN.finditer(text), _LONGEST)) for text in (quote, original))
-    edits = Levenshtein.opcodes(*([skeleton(word[0]) or "-" for word in words] for words in (ours, theirs)))
+    ours, theirs = (_TOKEN.findall(text[:_LONGEST]) for text in (quote, original))
+    edits = Levenshtein.opcodes(list(map(_folded, ours)), list(map(_folded, theirs)))
     changes = []
-    for edit in edits:
-        said, written = (
-            _run(ours[edit.src_start : edit.src_end]),
-            _run(theirs[edit.dest_start : edit.dest_end]),
-        )
-        if edit.tag == "replace":
-            changes.append(f"it has “{said}” where the source has “{written}”")
-        elif edit.tag == "delete":
-            changes.append(f"it adds “{said}”")
-        elif edit.tag == "insert" and 0 < edit.src_start < len(ours):
-            changes.append(f"it leaves out “{written}”")
+    for tag, our_start, our_end, their_start, their_end in edits.as_list():
+        if tag == "equal" or (tag == "insert" and our_start in (0, len(ours))):
+            continue
+        said, written = _run(ours[our_start:our_end]), _run(theirs[their_start:their_end])
+        changes.append(_CHANGES[tag].format(said=said, written=written))
     return "; ".join(changes[:3]) or "its spacing, dashes or raised digits differ from the source's"
 
 
-def _anchors(bones: str) -> list[tuple[int, str]]:
+def _anchors(bones: bytes) -> Iterator[tuple[int, bytes]]:
     """The halves of the quote, then its quarters, then its eighths, each with its offset."""
-    sizes = dict.fromkeys(max(2, len(bones) // parts) for parts in (2, 4, 8))
-    return [(at, bones[at : at + size]) for size in sizes for at in range(0, len(bones) - size + 1, size)]
+    for size in dict.fromkeys(max(_LEAST_ANCHOR, len(bones) // parts) for parts in (2, 4, 8)):
+        yield from ((at, bones[at : at + size]) for at in range(0, len(bones) - size + 1, size))
+
+
+def _fitted(bones: bytes, text: bytes, where: int) -> Span:
+    """Stretch or shrink a span, for the words that the quote drops or adds, to where both ends fit best."""
+    slack = len(bones) // 2 + 8
+    begin = max(0, where - slack)
+    window = text[begin : where + len(bones) + slack]
+    size = min(_END, len(bones) // 3 + 1)
+    start = window.rfind(bones[:size], 0, where - begin + len(bones) // 2 + size)
+    end = window.find(bones[-size:], where - begin + len(bones) // 2 - size)
+    return (
+        where if start < 0 else begin + start,
+        min(len(text), where + len(bones)) if end <= start or end < 0 else begin + end + size,
+    )
 
 
 def _whole_words(text: str, start: int, end: int) -> Span:
-    words = [word.span() for word in _TOKEN.finditer(text, max(0, start - 40), end + 40)]
-    touched = [(first, last) for first, last in words if last > start and first < end]
-    return touched[0][0], touched[-1][1]
+    def rest_of_word(edge: str) -> int:
+        word = _OPEN_WORD.match(edge)
+        return max(0, word.end() - 1) if word else 0
+
+    return start - rest_of_word(text[max(0, start - 40) : start + 1][::-1]), end + rest_of_word(
+        text[end - 1 : end + 40]
+    )
 
 
-def _run(words: list[re.Match[str]]) -> str:
-    text = " ".join(words[0].string[words[0].start() : words[-1].end()].split()) if words else ""
+_folded = lru_cache(maxsize=50_000)(skeleton)
+
+
+def _run(words: list[str]) -> str:
+    text = _TIGHT.sub("", " ".join(words))
     return text if len(text) <= 60 else text[:60] + "…"

@@ -13,11 +13,13 @@ _ABBREVIATIONS = (
 )
 _NO_ABBREVIATION = "".join(rf"(?<!\b{word}\.)" for word in ["[A-Za-z]", *_ABBREVIATIONS.split()])
 # A semicolon or a colon ends nothing: the exception so often comes after it.
+# The pattern opens with one class of characters, which lets the engine skip to them.
 _SENTENCE_END = re.compile(
-    r"[。！？][”’」』）]*"
-    rf"|[.!?]{_NO_ABBREVIATION}(?<!\n\d\.)[\"'”’)\]]*(?=\s+[^\sa-z])"
-    r"|\n(?<![:;,：；，]\n)(?<!\bor\n)(?<!\band\n)(?<!\n\n)[ \t]*\n(?!\s*[a-z])"
-    rf"|\n(?<=\{BAR}\n)|\n(?=\{BAR})"
+    r"[。！？.!?\n](?:"
+    r"(?<=[。！？])[”’」』）]*"
+    rf"|(?<=[.!?]){_NO_ABBREVIATION}(?<!\n\d\.)[\"'”’)\]]*(?=\s+[^\sa-z])"
+    r"|(?<=[^:;,：；，\n]\n)(?<!\bor\n)(?<!\band\n)[ \t]*\n(?!\s*[a-z])"
+    rf"|(?<=\{BAR}\n)|(?<=\n)(?=\{BAR}))"
 )
 
 

@@ -2,16 +2,18 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 
-from launcher.evidence.folding import SKELETON, skeleton
+import stringzilla  # type: ignore[import-not-found]
+
+from launcher.evidence.folding import BONE_SIZES, skeleton
 
 Span = tuple[int, int]
 
 # One offset is kept per block rather than per character; the rest is worked out when there is a match.
-_BLOCK = 256
+_BLOCK = 128
 
 
 class View:
@@ -27,8 +29,14 @@ class View:
         self._starts = array("q", accumulate((end - start for start, end in kept), initial=0))
 
     @property
-    def skeleton(self) -> str:
+    def skeleton(self) -> bytes:
         return self._index[0]
+
+    def find(self, bones: bytes) -> Iterator[int]:
+        """Every offset in the skeleton where these bytes stand."""
+        at = -1
+        while (at := stringzilla.find(self.skeleton, bones, at + 1)) >= 0:  # 5 to 10 times `bytes.find`
+            yield at
 
     def to_source(self, start: int, end: int) -> Span:
         """The span of the source that holds this span of the view."""
@@ -45,15 +53,14 @@ class View:
         return self._origin_of(start), self._origin_of(end - 1) + 1
 
     @cached_property
-    def _index(self) -> tuple[str, "array[int]"]:
+    def _index(self) -> tuple[bytes, "array[int]"]:
         blocks = [skeleton(self.text[at : at + _BLOCK]) for at in range(0, len(self.text), _BLOCK)]
-        return "".join(blocks), array("q", accumulate(map(len, blocks), initial=0))
+        return b"".join(blocks), array("q", accumulate(map(len, blocks), initial=0))
 
     def _origin_of(self, bone: int) -> int:
         starts = self._index[1]
         block = bisect_right(starts, bone) - 1
-        codes = map(ord, self.text[block * _BLOCK : (block + 1) * _BLOCK])
-        ends = list(accumulate(map(len, map(SKELETON.__getitem__, codes))))
+        ends = list(accumulate(map(BONE_SIZES.__getitem__, self.text[block * _BLOCK : (block + 1) * _BLOCK])))
         return block * _BLOCK + bisect_left(ends, bone - starts[block] + 1)
 
     def _source_of(self, offset: int) -> int:

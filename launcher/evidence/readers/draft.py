@@ -7,7 +7,7 @@ from launcher.evidence.document import BAR, Aside, Document, Section
 from launcher.evidence.folding import NOTE_MARK, RAISED
 from launcher.evidence.views import Span
 
-_LINES_SECTION = 50_000  # characters; bounds the counting that one place takes
+_LINES_SECTION = 10_000  # characters; bounds the counting that one place takes
 _RAISE = str.maketrans("0123456789-−+", RAISED + "⁻⁻⁺")
 
 

@@ -4,6 +4,7 @@ import ctypes
 import math
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
@@ -44,13 +45,25 @@ def lines_of(page: pdfium.PdfPage) -> list[Line]:
     text = "".join(chr(raw.FPDFText_GetUnicode(sheet.raw, index)) for index in range(sheet.count_chars()))
     lines: list[Line] = []
     for match in _LINE.finditer(text):
-        if inked := [index for index in range(*match.span()) if not text[index].isspace()]:
+        for inked in _split(sheet, [index for index in range(*match.span()) if not text[index].isspace()]):
             line = _line(sheet, text, inked)
             if lines and (whole := _rejoined(lines[-1], line)):
                 lines[-1] = whole
             else:
                 lines.append(line)
     return lines
+
+
+def _split(sheet: pdfium.PdfTextPage, inked: list[int]) -> list[list[int]]:
+    """PDFium misses the break before a line that starts with a raised figure, as footnotes do."""
+    if not inked:
+        return []
+    first, last = _glyph(sheet, inked[0]), _glyph(sheet, inked[-1])
+    if first.angle or first.y - last.y < last.size * 0.7:
+        return [inked]
+    lefts = [_glyph(sheet, index).x for index in inked]
+    breaks = [at for at in range(1, len(inked)) if lefts[at] < lefts[at - 1] - last.size * 2]
+    return [inked[start:end] for start, end in pairwise([0, *breaks, len(inked)])]
 
 
 def _line(sheet: pdfium.PdfTextPage, text: str, inked: list[int]) -> Line:
@@ -69,7 +82,7 @@ def _line(sheet: pdfium.PdfTextPage, text: str, inked: list[int]) -> Line:
             runs.append((runs.pop()[0] + figure[0] if runs and runs[-1][1] else figure[0], True))
             position = figure.end()
     if position <= last:
-        runs.append((_mended(text[position : last + 1]), False))
+        runs.append((text[position : last + 1], False))
     runs = [(_mended(piece), raised) for piece, raised in runs]
     return Line(tuple(runs), sample[0].x, sample[-1].x + size / 2, usual.y, usual.size, usual.angle)
 
