@@ -14,8 +14,8 @@ _ABOUT_A_SECRET = re.compile(r"_(FILE|PATH|DIR|SOCK|NAME|ID|TYPE|URL|HOST|USER)$
 _ORDINARY = re.compile(r".{0,7}|[a-z]{8,11}|\d{8,9}|[~.]*(/[\w.-]+)*/[a-z0-9_.-]+")
 _URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/@]+)@")
 _SHAPES = r"""
-    (?<![A-Za-z0-9])(?:
-        sk-ant-[a-z]+\d\d-[\w-]{20,}                                  # Anthropic
+    (?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=[0-9\[]m))(?:                 # also after a \n or a colour code
+        sk-ant-[\w-]{20,}                                             # Anthropic
       | sk-(?:proj|svcacct|admin|or-v1)-[\w-]{40,} | sk-[A-Za-z0-9]{32,}  # OpenAI and its imitators
       | gh[pousr]_[A-Za-z0-9]{36,} | github_pat_\w{40,} | glpat-[\w-]{20,}
       | (?:AKIA|ASIA)[A-Z0-9]{16}(?<!EXAMPLE)\b | AIza[\w-]{35}       # AWS, Google

@@ -7,7 +7,7 @@ from launcher.ledger.queries import Row, rows
 from launcher.ledger.records import BatchRecord
 from launcher.ledger.store import Ledger
 
-TIERS = ("coordinator", "manager", "worker", "reviewer", "check")
+TIERS = ("coordinator", "manager", "worker", "check")
 
 
 @dataclass(frozen=True)

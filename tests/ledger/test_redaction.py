@@ -34,7 +34,8 @@ def test_no_secret_reaches_the_file(ledger, monkeypatch):
     ids=range(6),
 )
 def test_keys_of_well_known_shapes_are_redacted(key):
-    assert Redactor({})(f"金鑰是{key}。") == "金鑰是[redacted]。"
+    for before in ("金鑰是", "KEY=", "line\\n", "\x1b[31m"):
+        assert Redactor({})(f"{before}{key}。") == f"{before}[redacted]。"
 
 
 def test_ordinary_tasks_and_commands_stay_as_they_are():
