@@ -59,7 +59,12 @@ class Git:
             pass_fds=self.holding,
             start_new_session=not self.terminal,
         )
-        output, errors = started.communicate(stdin)
+        try:
+            output, errors = started.communicate(stdin)
+        except KeyboardInterrupt:
+            if not (stdin or self.terminal):
+                started.communicate()  # GitPython would end it, perhaps with half the files written
+            raise
         if started.returncode in ok:
             return bytes(output)
         cause = errors.decode(errors="replace").strip() or f"exit code {started.returncode}"
@@ -92,6 +97,12 @@ class Repo:
             raise GitError(f"{start}: {cause}. Run launch inside a git checkout (`git init` makes one).")
         root, common_dir = os.fsdecode(found.stdout).splitlines()
         return cls(Path(root), Path(common_dir))
+
+    @property
+    def checkouts(self) -> list[Path]:
+        """Where launch started and, if that is a linked worktree, the main checkout too."""
+        main = [self.common_dir.parent] if self.common_dir.name == ".git" else []
+        return list(dict.fromkeys([self.root, *main]))
 
     @property
     def data_dir(self) -> Path:

@@ -8,7 +8,7 @@ the inode's change time, which no program can set back.
 import os
 import stat
 import time
-from collections.abc import Container
+from collections.abc import Collection, Container
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -60,11 +60,14 @@ class Inventory:
         ]
         return Drift(added, [*gone, *changed], entered)
 
-    def forget(self, roots: Container[str]) -> None:
+    def forget(self, roots: Collection[str]) -> None:
         """Have `record` look afresh at these paths and everything in them."""
-        if roots:
-            self.folders = {path: known for path, known in self.folders.items() if not owner(path, roots)}
-            self.files = {path: known for path, known in self.files.items() if not owner(path, roots)}
+        if not roots:
+            return
+        self.folders = {path: known for path, known in self.folders.items() if not owner(path, roots)}
+        self.files = {path: known for path, known in self.files.items() if not owner(path, roots)}
+        for parent in {path.rpartition("/")[0] for path in roots} & self.folders.keys():
+            self.folders[parent] = 0, 0, ""
 
     def record(self, root: Path, supplies: Container[str]) -> None:
         """Take `root` as it stands to be pristine, listing only the folders that changed."""

@@ -12,16 +12,20 @@ from typing import Literal
 from launcher import places
 from launcher.errors import LaunchError
 from launcher.repo.files import explained
-from launcher.repo.git import Repo
+from launcher.repo.git import GitError, Repo
 from launcher.repo.supplies.survey import Survey
-from launcher.repo.worktree import Worktree
+from launcher.repo.worktree import Saved, Worktree
+from launcher.terminal import say
+
+__all__ = ["Pool", "Saved", "Worktree"]
 
 
 class Pool:
     def __init__(self, repo: Repo, *, sandboxed: bool = True) -> None:
         """Without a sandbox, a write would go through a link into the checkout, so packages are copied."""
         self._repo, self._sandboxed = repo, sandboxed
-        self._survey = Survey(repo.root)
+        self._survey = Survey(repo)
+        self._unsaved: set[Path] = set()
         # Some tools name a project after its folder, so worktrees take the checkout's name.
         name = repo.common_dir.name.removesuffix(".git") or repo.common_dir.parent.name
         self._name = re.sub(r"[^\w.-]", "-", name).strip(".")[:50] or "repo"
@@ -65,6 +69,8 @@ class Pool:
             yield from filter(None, map(self._take, self._slots()))
 
     def _take(self, slot: Path) -> Worktree | None:
+        if slot in self._unsaved:
+            return None
         # The lock file is never removed: two holders could then each lock a file of that name.
         lock = os.open(slot.with_suffix(".lock"), os.O_RDWR | os.O_CREAT, 0o600)
         try:
@@ -75,7 +81,12 @@ class Pool:
         worktree = Worktree(self._repo, slot / self._name, lock, self._survey, sandboxed=self._sandboxed)
         try:
             worktree.rescue()
-        except BaseException:
+        except BaseException as error:
             worktree.release()
-            raise
+            if not isinstance(error, GitError):
+                raise
+            # Work that git refuses must be neither wiped nor allowed to stop every later batch.
+            self._unsaved.add(slot)
+            say(f"{error}\nThe unsaved work stays in {worktree.path}. Delete that folder to discard it.")
+            return None
         return worktree

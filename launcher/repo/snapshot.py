@@ -1,5 +1,6 @@
 """Record the user's working tree as a commit, touching neither their index nor their branch."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -51,9 +52,13 @@ def staged(repo: Repo) -> Iterator[tuple[Base, Git]]:
 
 def _untracked(git: Git) -> list[str]:
     """New files, without nested repositories and without dependencies that nobody thought to ignore."""
-    paths = git.fields("ls-files", "-z", "--others", "--exclude-standard", "--exclude=node_modules/")
-    folders = (path.removesuffix("/pyvenv.cfg") for path in paths if path.endswith("/pyvenv.cfg"))
-    venvs = {folder for folder in folders if (git.cwd / folder / "bin/python").exists()}
+    paths = git.fields("ls-files", "-z", "--others", "--exclude-standard", "--exclude=node_modules")
+    # A virtual environment is listed by its files or, if it is a link, by itself.
+    venvs = {
+        folder
+        for folder in (path.removesuffix("/pyvenv.cfg") for path in paths)
+        if all(os.path.lexists(f"{git.cwd}/{folder}/{mark}") for mark in ("pyvenv.cfg", "bin/python"))
+    }
     return [
         path
         for path in paths

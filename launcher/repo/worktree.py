@@ -114,7 +114,7 @@ class Worktree:
             paths = (*self._survey.installed().pythons, *sorted(supplies))
             venvs = (self.path / path for path in paths if path in supplies)
             venv = next((each for each in venvs if os.path.isfile(each / "pyvenv.cfg")), None)
-            return environment(self._repo.root, self.path, venv)
+            return environment(self._repo.checkouts, self.path, venv)
 
     def needs_setup(self, command: str) -> bool:
         """Whether `command` has to run. If so, linked packages become copies, safe to install over."""

@@ -59,7 +59,7 @@ def shell(worktree, command):
     writable = [word for path in (worktree.path, scratch) for word in ("--bind", path, path)]
     confined = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--unshare-net", *writable]
     return subprocess.run(
-        [*confined, "sh", "-c", command],
+        [*confined, "bash", "-c", command],
         cwd=worktree.path,
         env=env,
         text=True,

@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 from launcher.repo.commits import Change, changes
+from launcher.repo.git import Repo
 from launcher.repo.pool import Pool
 from launcher.repo.snapshot import snapshot
 from tests.repo.conftest import REF, listing, shell, write
@@ -92,6 +93,23 @@ def test_python_imports_the_worktrees_code(repo, lease, monkeypatch, where, styl
         monkeypatch.setenv("VIRTUAL_ENV", str(venv))
         monkeypatch.setenv("PATH", str(venv / "bin"), prepend=os.pathsep)
     assert_runs_own_code(lease(), command)
+
+
+def test_a_linked_checkout_that_shares_the_main_ones_venv_imports_the_worktrees_code(repo, tmp_path):
+    python_project(repo, repo.path / ".venv")
+    repo.git("worktree", "add", "-q", tmp_path / "linked")
+    (tmp_path / "linked/.venv").symlink_to(repo.path / ".venv")
+    linked = Repo.find(tmp_path / "linked")
+    worktree = Pool(linked).lease("work")
+    worktree.reset(snapshot(linked).commit)
+    assert_runs_own_code(worktree, "runner")
+
+
+def test_what_installing_wrote_into_the_source_comes_along(repo, lease):
+    repo.commit({".gitignore": "_version.py\n*.egg-info\n", "app/__init__.py": "from ._version import v"})
+    repo.write({"app/_version.py": "v = 1", "app.egg-info/PKG-INFO": "Name: app\nVersion: 2\n"})
+    code = "import app, importlib.metadata as m; print(app.v, m.version('app'))"
+    assert shell(lease(), f'python -c "{code}"').stdout == "1 2\n"
 
 
 def test_a_project_installed_without_a_venv_imports_the_worktrees_code(repo, lease, monkeypatch, home):
@@ -179,13 +197,11 @@ def test_pnpms_layout_of_links_leads_to_the_worktree(repo, lease):
 
 
 def test_included_files_are_copied_kept_current_and_never_committed(repo, found, lease):
-    repo.commit(
-        {".gitignore": ".env*\nlocal/\n_version.py\n", ".worktreeinclude": ".env.test\nlocal/*.ini\n"}
-    )
-    repo.write({".env": "secret", ".env.test": "1", "local/a.ini": "a", "local/b": "b", "_version.py": ""})
+    repo.commit({".gitignore": ".env*\nlocal/\n", ".worktreeinclude": ".env.test\nlocal/*.ini\n"})
+    repo.write({".env": "secret", ".env.test": "1", "local/a.ini": "a", "local/b": "b"})
     worktree = lease()
     tracked = {".gitignore", ".worktreeinclude", "README.md"}
-    assert set(listing(worktree.path)) - tracked == {".env.test", "local", "local/a.ini", "_version.py"}
+    assert set(listing(worktree.path)) - tracked == {".env.test", "local", "local/a.ini"}
     write(worktree, {".gitignore": "", ".worktreeinclude": ".env\n", "local/a.ini": "edited"})
     saved = worktree.save(REF, "Edit")
     assert changes(found, "HEAD", saved.commit) == [
@@ -248,3 +264,6 @@ def test_setup_installs_over_copies_and_not_into_the_checkout(repo, found, lease
     assert not set_up(worktree, upgrade)
     assert shell(worktree, "runner").stdout == "2\nTrue\n"
     assert listing(repo.path) == before
+    shell(worktree, upgrade)
+    worktree.reset(snapshot(found).commit)
+    assert set_up(worktree, upgrade)

@@ -71,6 +71,17 @@ def test_a_claim_is_left_alone_while_leased_and_saved_on_release(found, pool, le
     assert changes(found, "HEAD", REF) == [Change("A", "half")]
 
 
+def test_work_that_git_refuses_is_kept_and_stops_nobody(pool, lease, capsys):
+    worktree = lease()
+    worktree.claim(REF)
+    write(worktree, {".gitattributes": "work working-tree-encoding=UTF-16", "work": "not UTF-16"})
+    worktree.release()
+    assert lease().path != worktree.path
+    assert pool.clean() == 0
+    assert (worktree.path / "work").read_text() == "not UTF-16"
+    assert capsys.readouterr().err.count(f"unsaved work stays in {worktree.path}") == 1
+
+
 def test_worktrees_are_reused_by_kind_and_preference_and_never_shared(repo, pool, lease):
     first, second, check = lease(), lease(), lease("check")
     elsewhere = launcher(repo, "print(worktree.path)").stdout.strip()

@@ -19,8 +19,8 @@ def lfs_storage() -> Supply:
     return Supply(_LFS_STORAGE, "", place)
 
 
-def environment(checkout: Path, worktree: Path, venv: Path | None) -> dict[str, str]:
-    moved = Relocation({checkout: worktree}, copy=False)
+def environment(checkouts: list[Path], worktree: Path, venv: Path | None) -> dict[str, str]:
+    moved = Relocation(dict.fromkeys(checkouts, worktree), copy=False)
     env = {
         name: os.pathsep.join(
             str(moved.path(Path(entry))) if os.path.isabs(entry) else entry

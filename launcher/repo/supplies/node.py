@@ -35,23 +35,18 @@ class NodeModules:
     def _place(self, path: str, outer: Relocation, shadow: Path, version: str, target: Path) -> None:
         source = (self.checkout / path).resolve()
         moved = Relocation({source: target, **outer.moves}, outer.copy)
-        if outer.copy or not self._has_workspaces():
+        if outer.copy or not self._has_workspaces(outer):
             _mirror(source, source, target, moved)
         else:
             self._cast(shadow, version, outer)
             _mirror(source, shadow / path, target, moved)
 
-    def _has_workspaces(self) -> bool:
-        packages = (
-            each
-            for path in self.paths
-            for kind in ("*", "@*/*")
-            for each in (self.checkout / path).glob(kind)
-        )
+    def _has_workspaces(self, moved: Relocation) -> bool:
+        folders = [self.checkout / path for path in self.paths]
+        packages = (each for folder in folders for kind in ("*", "@*/*") for each in folder.glob(kind))
         homes = (each.resolve() for each in packages if each.is_symlink())
         return any(
-            home.is_relative_to(self.checkout) and "node_modules" not in home.relative_to(self.checkout).parts
-            for home in homes
+            moved.path(home) != home and "node_modules" not in moved.path(home).parts for home in homes
         )
 
     def _cast(self, shadow: Path, version: str, outer: Relocation) -> None:

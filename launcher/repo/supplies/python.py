@@ -36,8 +36,9 @@ class Python:
 
     @classmethod
     def of_venv(cls, prefix: Path) -> "Python | None":
-        site = max(prefix.glob("lib/*/site-packages"), key=os.path.getmtime, default=None)
-        if not (site and (prefix / "pyvenv.cfg").is_file()):
+        if not os.path.isfile(prefix / "pyvenv.cfg"):
+            return None
+        if not (site := max(prefix.glob("lib/*/site-packages"), key=os.path.getmtime, default=None)):
             return None
         name, real = site.relative_to(prefix), prefix.resolve()
         return cls(real, real / "bin/python", name, (real / name,), (real / "bin",))
@@ -61,8 +62,10 @@ class Python:
             tuple(map(Path, scripts)),
         )
 
-    def imports_from(self, checkout: Path) -> bool:
-        """Whether code of the checkout is installed here."""
+    def depends_on(self, checkout: Path) -> bool:
+        """Whether it lies in the checkout, or has the checkout's code installed."""
+        if self.prefix.is_relative_to(checkout):
+            return True
         away = Relocation({checkout: Path("/")}, copy=False)
         files = (each for site in self.sites for kind in _POINTERS for each in site.glob(kind))
         contents = (each.read_bytes() for each in files if each.is_file())

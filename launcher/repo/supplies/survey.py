@@ -1,5 +1,6 @@
 """Find what the user has installed in the checkout, and notice when that changes."""
 
+import os
 import shutil
 import threading
 from collections.abc import Iterator
@@ -8,14 +9,12 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from launcher.repo.files import lineage, owner
-from launcher.repo.git import Git
+from launcher.repo.git import Git, Repo
 from launcher.repo.supplies.node import NodeModules
 from launcher.repo.supplies.python import Python
 from launcher.repo.supplies.supply import Relocation, Supply, version_of
 
 _INCLUDE = ".worktreeinclude"
-# Written at install time by setuptools-scm and hatch-vcs; the package does not import without it.
-_GENERATED = "_version.py"
 _USUAL_VENVS = (".venv", "venv")
 _OUTSIDE_VENV = ".launch-venv"
 
@@ -24,20 +23,20 @@ _OUTSIDE_VENV = ".launch-venv"
 class Installed:
     """The checkout's dependencies and included files, by their paths in a worktree."""
 
-    checkout: Path
+    repo: Repo
     pythons: dict[str, Python]
     """The one that belongs on PATH comes first."""
     node: NodeModules
     included: tuple[str, ...]
 
     def dependencies(self, worktree: Path, shadow: Path, *, copy: bool) -> Iterator[Supply]:
-        moved = Relocation({self.checkout: worktree}, copy)
+        moved = Relocation(dict.fromkeys(self.repo.checkouts, worktree), copy)
         yield from (python.supply(path, moved) for path, python in self.pythons.items())
         yield from self.node.supplies(moved, shadow)
 
     def files(self) -> Iterator[Supply]:
         for path in self.included:
-            source = self.checkout / path
+            source = self.repo.root / path
             if source.is_file():
                 yield Supply(path, version_of([source.resolve()]), partial(shutil.copy2, source))
 
@@ -45,69 +44,70 @@ class Installed:
 class Survey:
     """Searches the checkout again only when one of its folders has gained or lost a name."""
 
-    def __init__(self, checkout: Path) -> None:
-        self._checkout = checkout
-        self._git = Git(checkout)
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
         self._lock = threading.Lock()
         self._watched: list[str] = []
         self._version = ""
 
     def installed(self) -> Installed:
         with self._lock:
-            if version_of(self._watched) != self._version:
-                self._search()
+            if (version := version_of(self._watched)) != self._version:
+                before = self._watched
+                self._installed, self._watched = self._search()
+                # The version from before the search shows up whatever changed during it.
+                self._version = version if self._watched == before else version_of(self._watched)
             return self._installed
 
     @cached_property
     def _active(self) -> Python | None:
-        return Python.active(self._checkout)
+        return Python.active(self._repo.root)
 
-    def _search(self) -> None:
-        self._version = ""
+    def _search(self) -> tuple[Installed, list[str]]:
+        """What is installed, and the paths whose change would make that out of date."""
+        root = self._repo.root
         known = self._list("--cached", "--others", "--exclude-standard")
-        folders = {"", *(each for path in {_parent(path) for path in known} for each in lineage(path))}
-        ignored = self._list("--others", "--ignored", "--exclude-standard", "--directory")
-        outermost = {path for path in ignored if not owner(_parent(path), ignored)}
-        venvs = self._venvs({*ignored, *(path.name for path in self._checkout.iterdir())}, known)
-        modules = {path for path in ignored if Path(path).name == "node_modules"}
-        modules = {path for path in modules if (self._checkout / path).is_dir()}
-        included = {path for path in ignored if Path(path).name == _GENERATED}
-        if (self._checkout / _INCLUDE).is_file():
-            named = self._git.fields("ls-files", "-z", "--others", "--ignored", f"--exclude-from={_INCLUDE}")
-            included |= {path for path in named if owner(path, ignored)}
+        listed = self._list("--others", "--ignored", "--exclude-standard", "--directory")
+        ignored = {path.removesuffix("/") for path in listed}
+        ignored_folders = {path[:-1] for path in listed if path.endswith("/") and "__pycache__" not in path}
+
+        settings = (_parent(path) for path in (*known, *ignored) if path.endswith("/pyvenv.cfg"))
+        candidates = {*settings, *ignored_folders, *os.listdir(root)}
+        venvs = {path: python for path in candidates if (python := Python.of_venv(root / path))}
+        modules = {path for path in ignored if Path(path).name == "node_modules" and (root / path).is_dir()}
         dependencies = {*venvs, *modules}
-        included = {path for path in included if not owner(path, dependencies)}
-        self._installed = Installed(
-            self._checkout,
-            self._pythons(venvs),
-            NodeModules(
-                self._checkout, tuple(sorted(p for p in modules if not owner(_parent(p), dependencies)))
-            ),
-            tuple(sorted(included)),
+        node = NodeModules(
+            root, tuple(sorted(each for each in modules if not owner(_parent(each), dependencies)))
         )
-        watched = {_INCLUDE, ".gitignore", *folders, *outermost, *map(_parent, included)}
-        self._watched = [f"{self._checkout}/{path}" for path in watched]
-        self._watched += map(str, self._active.sites if self._active else ())
-        self._version = version_of(self._watched)
+        included = sorted(path for path in self._included(ignored) if not owner(path, dependencies))
 
-    def _list(self, *options: str) -> set[str]:
-        listed = self._git.fields("ls-files", "-z", "--exclude=node_modules", *options)
-        return {path.removesuffix("/") for path in listed}
+        folders = {each for path in {*map(_parent, (*known, *included))} for each in lineage(path)}
+        watched = {f"{root}/{path}" for path in ("", _INCLUDE, ".gitignore", *folders, *ignored_folders)}
+        watched |= {*map(str, self._active.sites if self._active else ())}
+        return Installed(self._repo, self._pythons(venvs), node, tuple(included)), sorted(watched)
 
-    def _venvs(self, candidates: set[str], known: set[str]) -> dict[str, Python]:
-        # git lists a folder that ignores itself by its contents.
-        paths = {path.removesuffix("/pyvenv.cfg") for path in candidates}
-        paths |= {_parent(path) for path in known if path.endswith("/pyvenv.cfg")}
-        found = {path: Python.of_venv(self._checkout / path) for path in paths}
-        return {path: python for path, python in found.items() if python}
+    def _list(self, *options: str) -> list[str]:
+        return Git(self._repo.root).fields("ls-files", "-z", "--exclude=node_modules", *options)
+
+    def _included(self, ignored: set[str]) -> set[str]:
+        root = self._repo.root
+        # Installing a Python project writes these into its source, and it does not run without them.
+        included = {path for path in ignored if Path(path).name == "_version.py"}
+        metadata = (path for path in ignored if path.endswith(".egg-info"))
+        included |= {f"{path}/{each.name}" for path in metadata for each in (root / path).glob("*")}
+        if (root / _INCLUDE).is_file():
+            named = Git(root).fields("ls-files", "-z", "--others", "--ignored", f"--exclude-from={_INCLUDE}")
+            included |= {path for path in named if owner(path, ignored)}
+        return included
 
     def _pythons(self, venvs: dict[str, Python]) -> dict[str, Python]:
         active = self._active
-        order = sorted(
-            venvs, key=lambda path: (venvs[path] != active, path not in _USUAL_VENVS, "/" in path, path)
-        )
-        pythons = {path: venvs[path] for path in order}
-        if active and active not in venvs.values() and active.imports_from(self._checkout):
+
+        def rank(path: str) -> tuple[bool, bool, bool, str]:
+            return venvs[path] != active, path not in _USUAL_VENVS, "/" in path, path
+
+        pythons = {path: venvs[path] for path in sorted(venvs, key=rank)}
+        if active and active not in venvs.values() and any(map(active.depends_on, self._repo.checkouts)):
             return {_OUTSIDE_VENV: active, **pythons}
         return pythons
 
