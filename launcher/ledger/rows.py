@@ -28,17 +28,21 @@ def columns(kind: type[Record]) -> tuple[str, ...]:
     return tuple(field.name for field in fields(kind))
 
 
+def key(record: Record) -> tuple[object, ...]:
+    return (record.TABLE, *(getattr(record, name) for name in KEYS[record.TABLE]))
+
+
 def upsert(kind: type[Record]) -> str:
-    key = KEYS[kind.TABLE]
+    unique = KEYS[kind.TABLE]
     changes = [
         # Requests name the model too, perhaps before any hook has.
         "model = coalesce(excluded.model, model)" if name == "model" else f'"{name}" = excluded."{name}"'
         for name in columns(kind)
-        if name not in key
+        if name not in unique
     ]
     return (
         f"INSERT INTO {kind.TABLE} ({_listed(kind)}) VALUES ({', '.join('?' * len(columns(kind)))}) "
-        f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {', '.join(changes)}"
+        f"ON CONFLICT ({', '.join(unique)}) DO UPDATE SET {', '.join(changes)}"
     )
 
 

@@ -37,6 +37,8 @@ class Ledger:
         self.path = path
         self.db = connect(path)
         self.db.create_function("breaks_pin", 2, breaks_pin, deterministic=True)
+        self._unredacted: dict[tuple[object, ...], dict[str, str]] = {}
+        """Tasks and checks that held a secret. The launcher that saved them must still run them as given."""
 
     @classmethod
     def open(cls, repo: Repo | None) -> "Ledger":
@@ -53,23 +55,21 @@ class Ledger:
                 kind = type(record)
                 values = {name: getattr(record, name) for name in rows.columns(kind)}
                 db.execute(rows.upsert(kind), self._stored(values))
+                self._keep_unredacted(record)
                 if isinstance(record, SessionRecord):
                     self.observe(record.id, record.model, record.effort)
 
     def find(self, kind: type[R], /, **equals: object) -> list[R]:
         """The records with these values, in the order in which they were first saved."""
         where = " AND ".join(f"{kind.TABLE}.{name} IS ?" for name in equals) or "1"
-        found = self.query(f"{rows.select(kind)} WHERE {where} ORDER BY rowid", self._stored(equals))
-        return rows.records(kind, found)
+        return self._select(kind, f"{where} ORDER BY rowid", self._stored(equals))
 
     def get(self, kind: type[R], /, **key: object) -> R | None:
         return next(iter(self.find(kind, **key)), None)
 
     def latest_batches(self, limit: int) -> list[BatchRecord]:
         """Top-level batches, newest first."""
-        newest = "WHERE parent IS NULL ORDER BY started DESC, rowid DESC LIMIT ?"
-        found = self.query(f"{rows.select(BatchRecord)} {newest}", [limit])
-        return rows.records(BatchRecord, found)
+        return self._select(BatchRecord, "parent IS NULL ORDER BY started DESC, rowid DESC LIMIT ?", [limit])
 
     def add_usage(self, session: str, usage: Usage, cost_usd: float | None = None) -> None:
         """Record a request that a saved session made just now. `cost_usd` overrides the price table."""
@@ -113,6 +113,18 @@ class Ledger:
     @cached_property
     def _redact(self) -> Redactor:
         return Redactor(os.environ)
+
+    def _select(self, kind: type[R], where: str, parameters: Parameters) -> list[R]:
+        records = rows.records(kind, self.query(f"{rows.select(kind)} WHERE {where}", parameters))
+        for record in records:
+            vars(record).update(self._unredacted.get(rows.key(record), {}))
+        return records
+
+    def _keep_unredacted(self, record: Record) -> None:
+        orders = {name: getattr(record, name, None) for name in ("task", "check_command")}
+        self._unredacted.pop(rows.key(record), None)
+        if kept := {name: text for name, text in orders.items() if text and self._redact(text) != text}:
+            self._unredacted[rows.key(record)] = kept
 
     def _stored(self, values: Mapping[str, object]) -> list[object]:
         return [rows.stored(name, value, self._redact) for name, value in values.items()]

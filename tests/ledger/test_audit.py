@@ -82,7 +82,7 @@ def test_model_text_stays_text_in_the_terminal_and_the_page(repo, ledger):
 def test_the_page_draws_a_batch_by_tier_with_its_inner_batch(repo, ledger):
     ledger.save(
         SessionRecord("lead", "coordinator", "coordinator"),
-        SessionRecord("m", "manager", "manager"),
+        SessionRecord("m", "manager", "manager", unit="goal"),
         batch("b", dispatcher="lead", started=100, ended=110),
         batch("b+goal", parent="b", dispatcher="m", started=102, ended=108),
         attempt("goal", role="manager", session="m", started=100, ended=109),

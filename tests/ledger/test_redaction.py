@@ -2,6 +2,7 @@ import pytest
 
 from launcher.ledger.records import CheckRecord, UnitRecord
 from launcher.ledger.redaction import Redactor
+from launcher.ledger.store import Ledger
 from tests.ledger.support import attempt
 
 TAIL = "a1B2c3D4e5F6" * 3
@@ -55,3 +56,12 @@ def test_ordinary_tasks_and_commands_stay_as_they_are():
         " AKIAIOSFODNN7EXAMPLE '-----BEGIN PRIVATE KEY-----' 3b18e512dba79e4c8300dd08aeb37f8e728b8dad"
     )
     assert Redactor(environment)(text) == text
+
+
+def test_only_the_launcher_that_saved_an_order_gets_its_secret_back(ledger):
+    units = [
+        UnitRecord("b", n, "worker", f"Remove ghp_{TAIL}{n}.", f"! grep ghp_{TAIL}{n} app.py") for n in "12"
+    ]
+    ledger.save(*units)
+    assert ledger.find(UnitRecord) == units
+    assert Ledger(ledger.path).get(UnitRecord).check_command == "! grep [redacted] app.py"

@@ -60,6 +60,7 @@ CREATE TABLE batches (
     under_manager INTEGER NOT NULL,
     check_command TEXT,
     max_usd REAL,
+    cap_usd REAL,
     merges TEXT NOT NULL,
     status TEXT NOT NULL,
     reason TEXT NOT NULL,

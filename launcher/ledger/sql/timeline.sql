@@ -1,6 +1,6 @@
 -- Everything that ran for one top-level batch. An inner batch's id is its outer one's, a plus sign and a unit.
 WITH family AS MATERIALIZED (
-    SELECT *, iif(parent IS NULL, '', substr(id, length(:batch) + 2) || ' › ') AS prefix
+    SELECT *, iif(parent IS NULL, '', coalesce((SELECT unit FROM sessions WHERE id = dispatcher), '') || ' › ') AS prefix
     FROM batches
     WHERE id = :batch OR id > :batch || '+' AND id < :batch || ','
 )

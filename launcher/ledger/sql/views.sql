@@ -112,22 +112,25 @@ GROUP BY role;
 
 CREATE VIEW wakeups AS
 WITH
-dispatched AS MATERIALIZED (
-    SELECT
-        dispatcher,
-        (SELECT count(ended) FROM attempts WHERE batch = b.id) AS reports,
-        coalesce(
-            (SELECT rowid FROM requests WHERE session = dispatcher AND time <= b.started ORDER BY time DESC),
-            (SELECT rowid FROM requests WHERE session = dispatcher ORDER BY time)
-        ) AS request
-    FROM batches b
+ordered AS MATERIALIZED (
+    SELECT dispatcher, count(a.ended) AS reports, min(a.started) AS started
+    FROM batches b CROSS JOIN attempts a ON a.batch = b.id
     WHERE dispatcher IS NOT NULL
+    GROUP BY b.id
+),
+dispatched AS MATERIALIZED (
+    SELECT dispatcher, reports, (
+        SELECT rowid FROM requests
+        WHERE session = dispatcher AND time <= started AND cause IS NOT 'side'
+        ORDER BY time DESC
+    ) AS request
+    FROM ordered
 ),
 dispatchers AS (
     SELECT
         dispatcher, count(*) AS batches, sum(reports) AS reports, max(r.model) AS model,
         sum(reports * (input_tokens + output_tokens + cache_read_tokens
-            + cache_write_5m_tokens + cache_write_1h_tokens)) / sum(reports) AS context_tokens
+            + cache_write_5m_tokens + cache_write_1h_tokens)) / sum(iif(request, reports, 0)) AS context_tokens
     FROM dispatched LEFT JOIN requests r ON r.rowid = request
     GROUP BY dispatcher
 )
