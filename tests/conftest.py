@@ -9,6 +9,7 @@ import pytest
 
 from launcher.client.binary import carried_client
 from launcher.rehearsal.api import ScriptedApi
+from tests.batch.scenario import Scenario, cast
 from tests.support import Checkout
 
 # Tools such as node and git may live anywhere on the developer's PATH.
@@ -53,3 +54,10 @@ def repo(tmp_path):
     checkout = Checkout(tmp_path / "repo")
     checkout.commit({"README.md": "A project.\n"})
     return checkout
+
+
+@pytest.fixture
+def scene(repo, api):
+    """A repository and a scripted API in which, until told otherwise, every worker does its job."""
+    api.script = cast()
+    return Scenario(repo, api)

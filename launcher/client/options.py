@@ -15,10 +15,15 @@ class Options:
     settings: Json = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
     """Added to the launcher's own environment."""
+    servers: Json = field(default_factory=dict)
+    """MCP servers, by name."""
 
     def __add__(self, other: "Options") -> "Options":
         return Options(
-            self.args + other.args, merge(self.settings, other.settings), {**self.env, **other.env}
+            self.args + other.args,
+            merge(self.settings, other.settings),
+            {**self.env, **other.env},
+            self.servers | other.servers,
         )
 
 

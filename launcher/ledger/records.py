@@ -84,6 +84,8 @@ class BatchRecord(Record):
     under_manager: bool = False
     check_command: str | None = None
     max_usd: float | None = None
+    cap_usd: float | None = None
+    """`max_usd`, plus whatever was spent before a resume granted it afresh."""
     merges: list[list[str]] = field(default_factory=list)
     """[unit, commit] for each step from `base` to `tip`; the unit is empty where none answers for it."""
     status: Status = Status.RUNNING

@@ -1,5 +1,6 @@
 """What a scripted model is asked, and what it answers."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -64,6 +65,12 @@ class Request:
     def prompts(self) -> list[str]:
         """Each message that a person or the launcher sent, oldest first."""
         return [text for _, text in self._prompts()]
+
+    @property
+    def unit(self) -> str | None:
+        """The id of the unit that this session was given, if it was given one."""
+        found = re.match(r"# Unit `(.+?)`", self.prompts[0]) if self.prompts else None
+        return found[1] if found else None
 
     @property
     def step(self) -> int:

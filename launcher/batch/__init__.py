@@ -1,0 +1,1 @@
+"""Batches: plan, scheduler, attempt, checks, table."""

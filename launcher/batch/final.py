@@ -1,0 +1,107 @@
+"""The final check: every check again on the merged tree, a culprit for each that breaks, and the statuses."""
+
+import asyncio
+import os
+
+from launcher.batch.batch import Batch, note
+from launcher.batch.checks import Result
+from launcher.batch.ladder import give_up
+from launcher.batch.manager import OWN_EDITS
+from launcher.batch.stored import LOST, UNFINISHED
+from launcher.batch.text import brief, listing
+from launcher.ledger.records import Status, UnitRecord
+from launcher.session.process import together
+
+
+async def final_check(batch: Batch) -> bool:
+    """Give each merged unit its status; or return False, having sent a culprit back or taken it out."""
+    merged = [unit for unit in batch.units.values() if unit.status is Status.MERGED]
+    checks = {unit.id: _checks_of(batch, unit) for unit in merged}
+    common = batch.common_checks if batch.record.merges else []
+    results = await _run_all(batch, [*common, *(check for own in checks.values() for check in own)])
+    red = {command: result for command, result in results.items() if not result.passed}
+
+    culprits: dict[str, Result] = {}
+    for command, result in red.items():
+        owners = [unit for unit in merged if command in checks[unit.id]]
+        if culprit := await _culprit(batch, command, owners):
+            culprits.setdefault(culprit, result)
+    # One that a budget stopped in its repair round is left for a resume.
+    at_hand = {id: result for id, result in culprits.items() if batch.units[id].status is Status.MERGED}
+    for id, result in at_hand.items():
+        await _blame(batch, batch.units[id], result)
+    if at_hand:
+        return False
+
+    covered = any(command not in red for command in common)
+    for unit in merged:
+        broken = [red[command] for command in checks[unit.id] if command in red]
+        if not broken:
+            batch.move(unit, *_status(batch, unit, covered or bool(unit.check_command)))
+        elif not culprits:
+            batch.move(unit, Status.FAILED, f"on the merged tree, its check {broken[0].summary}")
+    batch.record.reason = "; ".join(
+        [await _why_red(batch, red[command]) for command in common if command in red]
+    )
+    return True
+
+
+def _checks_of(batch: Batch, unit: UnitRecord) -> list[str]:
+    rows = [unit, *(row for row in batch.rows_under(unit) if row.status is Status.DONE)]
+    return [row.check_command for row in rows if row.check_command]
+
+
+async def _run_all(batch: Batch, commands: list[str]) -> dict[str, Result]:
+    cores = asyncio.Semaphore(os.cpu_count() or 1)  # more at once would only need more worktrees
+
+    async def run(command: str) -> Result:
+        async with cores:
+            return await batch.check(batch.record.tip, command)
+
+    return {result.command: result for result in await together(map(run, dict.fromkeys(commands)))}
+
+
+async def _culprit(batch: Batch, command: str, owners: list[UnitRecord]) -> str | None:
+    """The unit whose merge first broke a check that had passed."""
+    merges = batch.record.merges
+    passed_at = [steps[-1] for unit in owners if (steps := batch.steps_of(unit))]
+    if not passed_at and not (await batch.check(batch.record.base, command)).passed:
+        return None
+    low, high = min(passed_at, default=0), len(merges) - 1
+    while low < high:
+        middle = (low + high) // 2
+        passed = (await batch.check(merges[middle][1], command)).passed
+        low, high = (middle + 1, high) if passed else (low, middle)
+    return merges[low][0] if merges else None
+
+
+async def _blame(batch: Batch, unit: UnitRecord, result: Result) -> None:
+    reason = f"once it was merged, {result.summary}"
+    if unit.repairs:
+        async with batch.merging:
+            batch.move(unit, await give_up(batch, unit), reason)
+    else:
+        unit.repairs += 1
+        unit.feedback = brief("repair", evidence=result.evidence)
+        note(unit, f"sent to repair: {reason}")
+        batch.move(unit, Status.WAITING, reason)
+
+
+async def _why_red(batch: Batch, result: Result) -> str:
+    on_base = await batch.check(batch.record.base, result.command)
+    return f"on the merged tree, {result.summary}" + (
+        "" if on_base.passed else ", and it failed on the base too"
+    )
+
+
+def _status(batch: Batch, unit: UnitRecord, covered: bool) -> tuple[Status, str]:
+    if not batch.writes(unit):
+        return Status.REPORTED, ""
+    if not covered and (rows := batch.rows_under(unit)):
+        if lost := [row.id for row in rows if row.status in (*LOST, *UNFINISHED)]:
+            return Status.FAILED, f"these of its units did not succeed: {listing(lost)}"
+        if OWN_EDITS not in unit.notes and all(row.status is not Status.UNVERIFIED for row in rows):
+            return Status.DONE, ""
+    if not batch.steps_of(unit):
+        return Status.UNVERIFIED, "it changed nothing"
+    return (Status.DONE, "") if covered else (Status.UNVERIFIED, "no check covers it")

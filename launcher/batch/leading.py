@@ -1,0 +1,74 @@
+"""Serve a lead for as long as its client runs: its hooks, and the tools that open and land batches."""
+
+import asyncio
+from contextlib import closing
+from uuid import uuid4
+
+from launcher.batch import orders, tools
+from launcher.batch.landing import land_batch, result_of
+from launcher.batch.plan import Order, Units
+from launcher.batch.stored import find_batch
+from launcher.batch.table import Table
+from launcher.batch.workshop import Workshop
+from launcher.ledger.records import BatchRecord, SessionRecord
+from launcher.ledger.store import Ledger
+from launcher.repo.git import Repo
+from launcher.session.budget import call_limit
+from launcher.session.host import Host
+from launcher.session.lead import NO_HOOKS, Lead, LeadProcess
+from launcher.session.runtime import Runtime, Ticket
+from launcher.session.session import LeadSession, new_record
+from launcher.session.tools import AnyTool, Consent
+from launcher.terminal import say
+
+
+async def serve(
+    lead: Lead, process: LeadProcess, runtime: Runtime, ticket: Ticket, repo: Repo, *, sandboxed: bool
+) -> None:
+    with closing(Ledger.open(repo)) as ledger:
+        record = new_record(ledger, lead.rules, lead.role, str(uuid4()))
+        record.interactive, record.started = not lead.given.headless, process.started
+        async with Host(runtime, ledger).serving() as host:
+            its_tools = (
+                _tools(Workshop(host, repo, lead.rules, sandboxed=sandboxed), record)
+                if lead.dispatches
+                else []
+            )
+            session = LeadSession(ledger, record, its_tools, call_limit(record.tier, lead.rules.limits))
+            with host.admit(session, ticket):
+                await asyncio.to_thread(process.client.wait)
+                await session.close("stopped" if session.calls.exceeded else f"exit {process.exit_code}")
+        if not session.heard and not process.exit_code:
+            say(f"launch: no hook arrived: see disableAllHooks and allowedHttpHookUrls. {NO_HOOKS}")
+        if session.calls.exceeded:
+            say(f"launch: the {lead.role.name} was stopped: {session.calls.cause}.")
+        for batch in ledger.find(BatchRecord, dispatcher=record.id):
+            if Table.read(ledger, batch).resumable:
+                say(f"launch: batch {batch.id} is unfinished. `launch resume {batch.id}` goes on with it.")
+
+
+def _tools(shop: Workshop, lead: SessionRecord) -> list[AnyTool]:
+    def table(id: str) -> str:
+        return Table.read(shop.ledger, find_batch(shop.ledger, id)).text(shop.rules.limits.report_lines)
+
+    async def dispatch(order: Units) -> str:
+        batch = await orders.create(shop, order, lead)
+        await orders.run(shop, batch.id)
+        return table(batch.id)
+
+    async def send_back(request: tools.SendBack) -> str:
+        batch = find_batch(shop.ledger, request.batch)
+        result_of(shop.repo, batch)
+        await orders.send_back(shop, batch.id, request.unit, request.reason)
+        return table(batch.id)
+
+    async def land(request: tools.Land) -> str:
+        return land_batch(shop.repo, shop.ledger, find_batch(shop.ledger, request.batch))
+
+    consent = Consent.SANDBOXED if shop.sandboxed else Consent.ASK
+    return [
+        tools.dispatch(Order if lead.tier == "coordinator" else Units, dispatch, consent),
+        tools.send_back(send_back, consent),
+        tools.land(land),
+        tools.report(shop),
+    ]

@@ -1,0 +1,92 @@
+"""The life of a top-level batch: start it, resume it, or send one of its units back."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from launcher.batch import scheduler
+from launcher.batch.batch import Batch, Run
+from launcher.batch.plan import Order, Units, units_of
+from launcher.batch.scope import out_of_scope
+from launcher.batch.stored import exclusive, find_batch, result_ref
+from launcher.batch.table import Table
+from launcher.batch.workshop import Workshop
+from launcher.ledger.records import BatchRecord, SessionRecord, Status
+from launcher.repo.commits import changes, set_ref
+from launcher.repo.snapshot import snapshot
+from launcher.session.budget import Purse
+from launcher.session.process import in_thread
+
+
+async def create(shop: Workshop, order: Units, dispatcher: SessionRecord | None = None) -> BatchRecord:
+    """Record a batch on a snapshot of the checkout. Nothing runs yet."""
+    under_manager = bool(dispatcher and dispatcher.tier == "manager")
+    units = units_of(order, shop.rules, under_manager=under_manager)
+    shop.sandbox.require()
+    base = await in_thread(snapshot, shop.repo)
+    record = BatchRecord(
+        os.urandom(4).hex(),
+        str(shop.repo.root),
+        base=base.commit,
+        tip=base.commit,
+        protocol_version=shop.rules.protocol.version,
+        head=base.head,
+        branch=base.branch,
+        dispatcher=dispatcher.id if dispatcher else None,
+        under_manager=under_manager,
+        check_command=None if isinstance(order, Order) and order.goal else order.check,
+        max_usd=shop.rules.config.max_usd,
+        cap_usd=shop.rules.config.max_usd,
+    )
+    await in_thread(set_ref, shop.repo, result_ref(record.id), base.commit)
+    Batch(shop, record, Run(record.id, Purse(0))).add(units)
+    return record
+
+
+async def run(shop: Workshop, id: str) -> None:
+    async with _opened(shop, id) as batch:
+        await scheduler.settle(batch)
+
+
+async def resume(shop: Workshop, id: str, max_usd: float | None) -> None:
+    """Money that ran out is granted afresh. After a crash, what was spent still counts."""
+    shop.sandbox.require()
+    async with _opened(shop, id) as batch:
+        record, purse = batch.record, batch.run.purse
+        if max_usd or (purse.halt and record.status is not Status.RUNNING):
+            record.max_usd = max_usd or record.max_usd
+            record.cap_usd = purse.limit = purse.spent + (record.max_usd or 0)
+        await in_thread(shop.pool.rescue)
+        await scheduler.settle(batch)
+
+
+async def send_back(shop: Workshop, id: str, unit: str, reason: str) -> None:
+    shop.sandbox.require()
+    async with _opened(shop, id) as batch:
+        await scheduler.send_back(batch, unit, reason)
+
+
+@asynccontextmanager
+async def _opened(shop: Workshop, id: str) -> AsyncIterator[Batch]:
+    with exclusive(shop.repo, id):
+        record = find_batch(shop.ledger, id)
+        purse = Purse(record.cap_usd or 0, Table.read(shop.ledger, record).known_usd)
+        batch = Batch(shop, record, Run(id, purse))
+        try:
+            yield batch
+        finally:
+            result = _finished_part(batch) or record.tip
+            await in_thread(set_ref, shop.repo, result_ref(id), result)
+
+
+def _finished_part(batch: Batch) -> str | None:
+    """A goal that was stopped still hands over the units that its manager had finished."""
+    shop, (goal, *others) = batch.shop, batch.units.values()
+    if others or goal.status is not Status.PARTIAL or not batch.is_goal(goal):
+        return None
+    inner = shop.ledger.get(BatchRecord, id=goal.inner_batch)
+    finished = [commit for owner, commit in inner.merges if owner] if inner else []
+    if not finished:
+        return None
+    changed = (change.path for change in changes(shop.repo, batch.record.base, finished[-1]))
+    return None if out_of_scope(changed, goal.paths, shop.rules.protected) else finished[-1]

@@ -1,0 +1,74 @@
+"""A batch as it is stored: its rows in the ledger, its refs, and the lock of whoever runs it."""
+
+import fcntl
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from launcher.errors import LaunchError
+from launcher.ledger.records import AttemptRecord, BatchRecord, ProtocolRecord, Status
+from launcher.ledger.store import Ledger
+from launcher.repo.git import Repo
+
+ACCEPTED = (Status.MERGED, Status.DONE, Status.UNVERIFIED, Status.REPORTED)
+LOST = (Status.FAILED, Status.BLOCKED)
+UNFINISHED = (Status.WAITING, Status.RUNNING, Status.CHECKING, Status.PARTIAL)
+
+
+def result_ref(batch: str) -> str:
+    return f"refs/launch/{batch}/result"
+
+
+def attempt_ref(attempt: AttemptRecord) -> str:
+    return f"refs/launch/{attempt.batch}/units/{attempt.unit}/{attempt.number}"
+
+
+def find_batch(ledger: Ledger, id: str | None) -> BatchRecord:
+    """A top-level batch; by default the latest."""
+    found = ledger.find(BatchRecord, id=id, parent=None) if id else ledger.latest_batches(1)
+    if not found:
+        raise LaunchError(
+            f"There is no batch `{id}`. `launch status` lists them."
+            if id
+            else "This repository has no batch yet. `launch manager --batch` starts one."
+        )
+    return found[0]
+
+
+def report_lines(ledger: Ledger, batch: BatchRecord) -> int:
+    """As the batch's own protocol had it."""
+    protocol = ledger.get(ProtocolRecord, version=batch.protocol_version)
+    return protocol.limits["report_lines"] if protocol else 0
+
+
+@contextmanager
+def exclusive(repo: Repo, batch: str) -> Iterator[None]:
+    """Be the only one to run, land or clean this batch. The system lets go if the launcher dies."""
+    with _lock_file(repo, batch) as file:
+        if not _try_lock(file, fcntl.LOCK_EX):
+            time.sleep(0.05)  # `launch status` holds the lock for an instant
+            if not _try_lock(file, fcntl.LOCK_EX):
+                raise LaunchError(f"Batch {batch} is running. `launch status {batch}` follows it.")
+        yield
+
+
+def is_running(repo: Repo, batch: BatchRecord) -> bool:
+    if batch.status is not Status.RUNNING:
+        return False
+    with _lock_file(repo, batch.id) as file:
+        return not _try_lock(file, fcntl.LOCK_SH)
+
+
+def _lock_file(repo: Repo, batch: str) -> IO[str]:
+    folder = repo.data_dir / "locks"
+    folder.mkdir(parents=True, exist_ok=True)
+    return (folder / batch).open("a")
+
+
+def _try_lock(file: IO[str], kind: int) -> bool:
+    try:
+        fcntl.flock(file, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

@@ -1,0 +1,192 @@
+"""The table: built from the ledger, and never from what a model says of itself."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from launcher.batch.stored import ACCEPTED, UNFINISHED, result_ref
+from launcher.batch.text import cut, tail
+from launcher.client.options import Json
+from launcher.ledger.records import BatchRecord, CheckRecord, Status, UnitRecord
+from launcher.ledger.store import Ledger, Spend
+
+EXIT_CODES = {Status.DONE: 0, Status.FAILED: 1, Status.PARTIAL: 3, Status.UNVERIFIED: 4}
+HEADINGS = ("unit", "role", "status", "tries", "calls", "cost", "time")
+_TEXT_CHARACTERS = 40_000  # the client cuts a tool's result a little above this
+_OPEN = (*UNFINISHED, Status.MERGED)
+
+
+@dataclass(frozen=True)
+class Row:
+    unit: UnitRecord
+    parent: str | None
+    status: Status
+    calls: int
+    cost_usd: float | None
+    seconds: float | None
+
+    @property
+    def cells(self) -> tuple[str, ...]:
+        unit = self.unit
+        name = f"{self.parent}/{unit.id}" if self.parent else unit.id
+        clock = "" if self.seconds is None else "{}:{:02}".format(*divmod(round(self.seconds), 60))
+        return (
+            name,
+            unit.role,
+            self.status,
+            str(unit.attempts),
+            str(self.calls),
+            dollars(self.cost_usd),
+            clock,
+        )
+
+    def details(self, report_lines: int, characters: int) -> list[str]:
+        """Our own remarks, then the report. Each line of that is marked, so that none can pass for a row."""
+        unit = self.unit
+        reason = (
+            "merged, but the final check has not passed yet" if unit.status is Status.MERGED else unit.reason
+        )
+        lines = [f"! {cut(' '.join(remark.split()), 300)}" for remark in (reason, *unit.notes) if remark]
+        report = unit.report.splitlines()
+        lines += [f"> {cut(line, 400)}" for line in report[:report_lines]]
+        lines += [f"[{len(report) - report_lines} more lines]"] * (len(report) > report_lines)
+        return (
+            cut("\n".join(f"    {line}" for line in lines), characters).splitlines()
+            if characters > 20
+            else []
+        )
+
+
+@dataclass(frozen=True)
+class Table:
+    batch: BatchRecord
+    status: Status
+    rows: list[Row]
+    cost_usd: float | None
+    known_usd: float
+    red_checks: list[CheckRecord]
+
+    @classmethod
+    def read(cls, ledger: Ledger, batch: BatchRecord, *, running: bool = False) -> "Table":
+        """Unless the batch is `running`, whatever the ledger shows as under way was cut short."""
+        own = ledger.spent(batch.id)
+        below: defaultdict[str, list[Spend]] = defaultdict(list)
+        for inner in ledger.find(BatchRecord, parent=batch.id):
+            below[inner.id.split("+")[1]] += ledger.spent(inner.id).values()
+
+        def rows(id: str, parent: str | None, spent: dict[str | None, Spend]) -> Iterator[Row]:
+            for unit in ledger.find(UnitRecord, batch=id):
+                mine = [spent[unit.id]] if unit.id in spent else []
+                status = Status.PARTIAL if unit.status in _OPEN and not running else unit.status
+                end = unit.ended or (time.time() if running else batch.ended)
+                seconds = end - unit.started if end and unit.started else None
+                cost = _total(mine if parent else mine + below[unit.id])
+                yield Row(unit, parent, status, sum(each.calls for each in mine), cost, seconds)
+                if unit.inner_batch:
+                    yield from rows(unit.inner_batch, unit.id, ledger.spent(unit.inner_batch))
+
+        everything = [*own.values(), *(each for spends in below.values() for each in spends)]
+        checks = ledger.find(CheckRecord, batch=batch.parent or batch.id, commit_id=batch.tip)
+        return cls(
+            batch,
+            Status.PARTIAL if batch.status is Status.RUNNING and not running else batch.status,
+            list(rows(batch.id, None, own)),
+            _total(everything),
+            sum(each.known_usd for each in everything),
+            [check for check in checks if check.exit_code and batch.merges and batch.status is Status.FAILED],
+        )
+
+    @property
+    def title(self) -> str:
+        return f"Batch {self.batch.id}: {self.status}, {dollars(self.cost_usd)}" + ", landed" * bool(
+            self.batch.landed
+        )
+
+    @property
+    def resumable(self) -> bool:
+        stopped = any(row.status is Status.PARTIAL and not row.parent for row in self.rows)
+        return stopped or self.status is Status.PARTIAL
+
+    def text(self, report_lines: int) -> str:
+        heading, *lines = aligned([HEADINGS, *(row.cells for row in self.rows)])
+        spare = _TEXT_CHARACTERS - sum(map(len, lines))
+        text = [self.title, *filter(None, [cut(self.batch.reason, 2000)]), "", heading]
+        for row, line in zip(self.rows, lines, strict=True):
+            # However many rows there are, one that went wrong says why.
+            share = max(spare // len(lines), 0 if row.status in ACCEPTED else 120)
+            text += [line, *row.details(report_lines, share)]
+        for check in self.red_checks[:3]:
+            text += [
+                "",
+                f"On the merged tree, `{cut(check.command, 200)}` printed:",
+                *_quoted(tail(check.output, 1500)),
+            ]
+        if self.batch.note:
+            text += ["", "The inspecting manager's note:", *_quoted(self.batch.note)]
+        if not self.batch.parent:
+            text += ["", f"Result: {result_ref(self.batch.id)}"]
+            text += [f"`launch resume {self.batch.id}` goes on from here."] * self.resumable
+        return "\n".join(text)
+
+    def plan(self) -> str:
+        """The batch as a plan file; for a goal, the units that its manager cut it into."""
+        import tomli_w
+
+        units = [row.unit for row in self.rows if not row.parent]
+        if len(units) == 1 and not units[0].redone:
+            units = [row.unit for row in self.rows if row.parent] or units
+        return "\n".join(
+            f"[[unit]]\n{tomli_w.dumps(_as_planned(unit), multiline_strings=True)}" for unit in units
+        )
+
+    def json(self) -> Json:
+        return {
+            "batch": self.batch.id,
+            "status": self.status,
+            "reason": self.batch.reason,
+            "ref": result_ref(self.batch.id),
+            "cost_usd": self.cost_usd,
+            "note": self.batch.note,
+            "landed": bool(self.batch.landed),
+            "units": [
+                {
+                    "id": row.unit.id,
+                    "parent": row.parent,
+                    "role": row.unit.role,
+                    "status": row.status,
+                    "reason": row.unit.reason,
+                    "notes": row.unit.notes,
+                    "attempts": row.unit.attempts,
+                    "calls": row.calls,
+                    "cost_usd": row.cost_usd,
+                    "commit": row.unit.commit_id,
+                    "report": row.unit.report,
+                }
+                for row in self.rows
+            ],
+        }
+
+
+def aligned(rows: list[tuple[str, ...]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def dollars(cost: float | None) -> str:
+    return "cost unknown" if cost is None else f"${cost:.2f}"
+
+
+def _as_planned(unit: UnitRecord) -> Json:
+    optional = {"check": unit.check_command, "paths": unit.paths, "after": unit.after or None}
+    given = {name: value for name, value in optional.items() if value is not None}
+    return {"id": unit.id, "role": unit.role, "task": unit.task, **given}
+
+
+def _quoted(text: str) -> list[str]:
+    return [f"    > {line}" for line in text.splitlines()]
+
+
+def _total(spends: Iterable[Spend]) -> float | None:
+    costs = [spend.cost_usd for spend in spends]
+    return None if None in costs else sum(filter(None, costs), 0.0)

@@ -1,0 +1,53 @@
+"""The words around a unit: what its session is told, and what its commit says."""
+
+import textwrap
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from launcher.ledger.records import SessionRecord, UnitRecord
+
+
+@cache
+def _template(name: str) -> str:
+    return (Path(__file__).with_name("briefs") / f"{name}.md").read_text(encoding="utf-8")
+
+
+def brief(name: str, /, **values: object) -> str:
+    return _template(name).format(**values).strip()
+
+
+def unit_brief(unit: UnitRecord, *, writes: bool, calls: int | None, report_lines: int) -> str:
+    terms = [brief("writing" if writes else "reading")]
+    if writes and unit.paths:
+        terms.append(brief("paths", paths=", ".join(unit.paths)))
+    if unit.check_command:
+        terms.append(brief("check", command=unit.check_command))
+    return brief("unit", id=unit.id, task=unit.task, terms="\n".join(terms), calls=calls, lines=report_lines)
+
+
+def commit_message(unit: UnitRecord, session: SessionRecord, prefix: str = "") -> str:
+    task = unit.task.strip()
+    subject = cut(prefix + " ".join(task.splitlines()[0].split()).removesuffix("."), 72, "...")
+    # Indented, so that no line of the task can pass for a trailer or a patch.
+    body = "" if task.removesuffix(".") in subject else textwrap.indent(cut(task, 2000), "  ") + "\n\n"
+    trailers = {
+        "Launch-Unit": f"{unit.batch}/{unit.id}",
+        "Launch-Role": session.role,
+        "Launch-Model": session.model or session.pinned_model,
+        "Launch-Protocol": session.protocol_version,
+    }
+    return f"{subject}\n\n{body}" + "\n".join(f"{name}: {value}" for name, value in trailers.items())
+
+
+def cut(text: str, length: int, mark: str = " [cut]") -> str:
+    return text if len(text) <= length else text[: max(length - len(mark), 0)] + mark
+
+
+def tail(text: str, length: int = 6000) -> str:
+    """A failing command says the most at its end."""
+    return text if len(text) <= length else "[cut]\n" + text[-length:]
+
+
+def listing(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -1,0 +1,44 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from launcher.terminal import say
+
+if TYPE_CHECKING:
+    from launcher.repo.git import Repo
+    from launcher.rules import Rules
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _finite(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 < value < float("inf"):
+        raise click.BadParameter("give an amount above 0.")
+    return value
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+batch_id = click.argument("id", required=False)
+jobs = click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Workers and checks at once.")
+max_usd = click.option(
+    "--max-usd", type=float, callback=_finite, metavar="X", help="Stop after spending X dollars."
+)
+no_sandbox = click.option(
+    "--no-sandbox", is_flag=True, help="Confine no worker or check. For disposable machines."
+)
+land = click.option("--land", is_flag=True, help="Land the result, unless the batch is FAILED or PARTIAL.")
+
+
+def launch_rules(repo: "Repo", jobs: int | None, max_usd: float | None) -> "Rules":
+    """The rules, checked as the commit hook checks them (a rebase runs no hook), with the flags on top."""
+    from launcher.guard import checked_rules
+
+    rules = checked_rules(repo)
+    for warning in rules.warnings:
+        say(f"launch: {warning}")
+    config = replace(rules.config, jobs=jobs or rules.config.jobs, max_usd=max_usd or rules.config.max_usd)
+    return replace(rules, config=config)

@@ -1,0 +1,86 @@
+"""Show a running batch: a live table on a terminal, and otherwise one plain line for each change."""
+
+import asyncio
+import sys
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from launcher.batch.stored import find_batch
+from launcher.batch.table import HEADINGS, Table
+from launcher.batch.text import cut
+from launcher.ledger.records import Status, UnitRecord
+from launcher.terminal import plain, say
+
+if TYPE_CHECKING:
+    from launcher.batch.workshop import Workshop
+
+REFRESH_SECONDS = 0.5
+_BUSY = (Status.RUNNING, Status.CHECKING)
+_COLOURS = {
+    **dict.fromkeys([Status.DONE, Status.REPORTED, Status.MERGED], "green"),
+    **dict.fromkeys([Status.FAILED, Status.BLOCKED], "red"),
+    **dict.fromkeys([Status.PARTIAL, Status.UNVERIFIED], "yellow"),
+    Status.WAITING: "dim",
+}
+
+
+@asynccontextmanager
+async def progress(shop: "Workshop", id: str) -> AsyncIterator[None]:
+    if not sys.stderr.isatty():
+        say(f"batch {id}")
+        shop.on_change = _say_change
+        yield
+        return
+
+    async def refresh() -> None:
+        while True:
+            show(Table.read(shop.ledger, find_batch(shop.ledger, id), running=True))
+            await asyncio.sleep(REFRESH_SECONDS)
+
+    with live_table() as show:
+        refreshing = asyncio.create_task(refresh())
+        try:
+            yield
+        finally:
+            refreshing.cancel()
+
+
+def _say_change(unit: UnitRecord) -> None:
+    name = "/".join([*unit.batch.split("+")[1:2], unit.id])
+    reason = f": {cut(' '.join(unit.reason.split()), 200)}" if unit.reason else ""
+    with suppress(OSError):  # whoever read our progress may have left
+        say(f"{name} {unit.status}{reason}")
+
+
+@contextmanager
+def live_table() -> Iterator[Callable[[Table], None]]:
+    from rich.console import Console
+    from rich.live import Live
+    from rich.table import Table as Grid
+    from rich.text import Text
+
+    def show(table: Table) -> None:
+        room = max(live.console.height - 4, 1)
+        rows = (
+            table.rows
+            if len(table.rows) <= room
+            else sorted(table.rows, key=lambda row: row.status not in _BUSY)
+        )
+        hidden = f"and {len(rows) - room} more" if len(rows) > room else None
+        grid = Grid(
+            *HEADINGS, title=table.title, title_justify="left", caption=hidden, box=None, pad_edge=False
+        )
+        for row in rows[:room]:
+            grid.add_row(
+                *(Text(plain(cell), no_wrap=True) for cell in row.cells), style=_COLOURS.get(row.status)
+            )
+        live.update(grid, refresh=True)
+
+    live = Live(console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False)
+    live.start()
+    try:
+        yield show
+    finally:
+        with suppress(OSError):  # the terminal may be gone
+            live.stop()

@@ -1,0 +1,92 @@
+"""Build the client's command line. Nothing here starts it."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from launcher.client.binary import find_client
+from launcher.client.options import Json, Options
+from launcher.rules import Role
+
+SERVER = "launch"
+TOOL_PREFIX = f"mcp__{SERVER}__"
+_DELEGATING_TOOLS = ("Agent", "Workflow")  # both can start a model of their own choosing
+_HOOKS = ("UserPromptSubmit", "PreToolUse", "PostToolBatch", "Stop", "SessionEnd")
+_LONGEST_CALL_MS = 2**31 - 1
+
+HEADLESS = Options(
+    args=(
+        *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
+        *("--include-partial-messages", "--permission-prompts", "none"),
+    )
+)
+
+
+def pins(role: Role) -> Options:
+    """The role's model and effort, and every way round them closed. A resumed session needs them again."""
+    return Options(
+        args=(
+            *("--disallowedTools", ",".join([*_DELEGATING_TOOLS, *role.disallowed_tools])),
+            *("--model", role.model, "--effort", role.effort, "--system-prompt-snapshot", "off"),
+        ),
+        settings={"env": {"CLAUDE_CODE_EFFORT_LEVEL": ""}},
+    )
+
+
+def own_tools(role: Role) -> Options:
+    """A lead has all of the client's tools, unless its role lists some."""
+    if role.tools is None:
+        return Options()
+    return Options(args=("--tools", ",".join(dict.fromkeys(tool.split("(")[0] for tool in role.tools))))
+
+
+def long_cache() -> Options:
+    """A batch outlasts the five-minute prompt cache, and a cold wake-up costs 50 times a warm one."""
+    # In the process environment, so that a value in the user's settings wins too.
+    name = "CLAUDE_CODE_PROMPT_CACHE_TTL"
+    return Options(env={name: os.environ.get(name, "1h")})
+
+
+def link(url: str, token: str, env: Mapping[str, str], *, tools: bool) -> Options:
+    """Send the session's hooks, and its calls of our tools, to the launcher."""
+    headers = {"Authorization": f"Bearer {token}"}
+    hook = {"type": "http", "url": f"{url}/hook", "headers": headers, "onFailure": "block"}
+    server = {"type": "http", "url": f"{url}/mcp", "headers": headers}
+    # A proxy would be handed the token.
+    hosts = f"{env.get('NO_PROXY', '')},{env.get('no_proxy', '')},127.0.0.1".split(",")
+    direct = "*" if "*" in hosts else ",".join(dict.fromkeys(filter(None, hosts)))
+    return Options(
+        settings={
+            "hooks": {event: [{"hooks": [hook]}] for event in _HOOKS},
+            "env": {"NO_PROXY": direct, "no_proxy": direct},
+        },
+        servers={SERVER: server | {"alwaysLoad": True, "timeout": _LONGEST_CALL_MS}} if tools else {},
+    )
+
+
+@dataclass(frozen=True)
+class Command:
+    argv: list[str]
+    env: dict[str, str]
+    files: dict[Path, str] = field(repr=False)
+    """What the client reads at its start. Tokens go here, because any user can read a command line."""
+
+    @classmethod
+    def build(cls, options: Options, prompt_flag: str, prompt: str, folder: Path) -> "Command":
+        given = {prompt_flag: (folder / "prompt.md", prompt)}
+        if options.servers:
+            servers: Json = {"mcpServers": options.servers}
+            given["--mcp-config"] = (folder / "mcp.json", json.dumps(servers))
+        given["--settings"] = (folder / "settings.json", json.dumps(options.settings))
+        flags = [word for flag, (path, _) in given.items() for word in (flag, str(path))]
+        return cls(
+            [find_client(), *options.args, *flags], {**os.environ, **options.env}, dict(given.values())
+        )
+
+    def write_files(self) -> None:
+        for path, content in self.files.items():
+            path.parent.mkdir(mode=0o700, exist_ok=True)
+            path.touch(mode=0o600)
+            path.write_text(content, encoding="utf-8")

@@ -1,0 +1,112 @@
+"""Talk to a headless client: one prompt in, and a stream of events out."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from launcher.client.options import Json
+from launcher.client.usage import Usage
+
+_OUT_OF_CREDIT = re.compile(r"credit|billing|quota|usage limit|spend limit", re.IGNORECASE)
+_TOTALS = {
+    "input_tokens": "inputTokens",
+    "output_tokens": "outputTokens",
+    "cache_read_input_tokens": "cacheReadInputTokens",
+    "cache_creation_input_tokens": "cacheCreationInputTokens",
+}
+
+
+class Outcome(StrEnum):
+    FINISHED = "finished"
+    ERROR = "error"
+    """The client died, or the session's own request was at fault."""
+    OUTAGE = "outage"
+    """Sign-in, quota or the API failed: any other session would fail too."""
+    STOPPED = "stopped"
+    """The launcher ended it."""
+    FORGOTTEN = "forgotten"
+    """There was no such conversation to resume."""
+
+
+@dataclass(frozen=True)
+class Ending:
+    outcome: Outcome
+    text: str
+    """The model's last message if it finished, and otherwise the cause."""
+
+
+@dataclass(frozen=True)
+class Spent:
+    usage: Usage
+    goes_on: bool
+    """The answer is complete and calls tools, so another request will follow."""
+
+
+def prompt_line(text: str) -> bytes:
+    # Without `client_composed`, an @path in the text would make the client read that file.
+    line = {"type": "user", "message": {"role": "user", "content": text}, "client_composed": True}
+    return json.dumps(line).encode() + b"\n"
+
+
+class Stream:
+    """Reads the lines of one turn. A request is reported when it starts, and again with its final counts."""
+
+    def __init__(self) -> None:
+        self._messages: dict[str, Json] = {}
+        self._current: Json = {}
+
+    def read(self, line: bytes) -> Iterator[Spent | Ending]:
+        try:
+            event = json.loads(line)
+        except ValueError:  # the last line of a client that was killed
+            return
+        match event:
+            case {"type": "stream_event", "event": {"type": "message_start", "message": message}}:
+                self._current = self._messages[message["id"]] = message
+                yield Spent(Usage.of(message), goes_on=False)
+            case {"type": "stream_event", "event": {"type": "message_delta", "usage": usage, "delta": delta}}:
+                self._current["usage"] |= {kind: count for kind, count in usage.items() if count}
+                yield Spent(Usage.of(self._current), goes_on=delta.get("stop_reason") == "tool_use")
+            case {"type": "assistant", "message": message} if self._was_not_streamed(message):
+                self._messages[message["id"]] = message
+                yield Spent(Usage.of(message), goes_on=message.get("stop_reason") == "tool_use")
+            case {"subtype": "api_retry", "error_status": 401 | 403 as status, "attempt": 2}:
+                # One retry may renew a token. The other nine would take minutes to change nothing.
+                yield Ending(Outcome.OUTAGE, f"the API refused the sign-in ({status})")
+            case {"type": "result"}:
+                yield from self._unseen(event)
+                yield _ending(event)
+
+    def _was_not_streamed(self, message: Json) -> bool:
+        return message["id"] not in self._messages and message["model"] != "<synthetic>"
+
+    def _unseen(self, result: Json) -> Iterator[Spent]:
+        """Requests that only the totals show: compaction, and the summary of a fetched page."""
+        seen: Counter[str] = Counter()
+        for message in self._messages.values():
+            seen.update({kind: message["usage"].get(kind) or 0 for kind in _TOTALS})
+        streamed = {message["model"] for message in self._messages.values()}
+        by_model = result.get("model_usage_since_last_result") or {}
+        for model in sorted(by_model, key=lambda model: model not in streamed):
+            totals = Counter({kind: by_model[model].get(name, 0) for kind, name in _TOTALS.items()})
+            rest, seen = totals - seen, seen - totals
+            if rest:
+                message = {"id": f"{result['uuid']}:{model}", "model": model, "usage": rest}
+                yield Spent(Usage.of(message), goes_on=False)
+
+
+def _ending(result: Json) -> Ending:
+    """`subtype` and the exit code both say success after an API failure, so neither is read."""
+    text = result.get("result") or "; ".join(result.get("errors", []))
+    if result.get("startup_failure_reason") == "resume_target_not_found":
+        return Ending(Outcome.FORGOTTEN, text)
+    reason = result.get("terminal_reason", "completed")
+    if not result.get("is_error") and reason == "completed":
+        return Ending(Outcome.FINISHED, text)
+    its_own_fault = result.get("api_error_status") in (400, 413) and not _OUT_OF_CREDIT.search(text)
+    if reason == "api_error" and not its_own_fault:
+        return Ending(Outcome.OUTAGE, text)
+    return Ending(Outcome.ERROR, f"the client ended with an error: {text or reason}")

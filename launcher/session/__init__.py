@@ -1,0 +1,1 @@
+"""One running session: its process, token, budget and ledger row, and the loopback server."""
