@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from launcher.client.restricted import HELPERS
-from launcher.client.user_settings import SettingsFile, config_dir
-from launcher.places import state_home
+from launcher.client.user_settings import SettingsFile
 
 _LOCAL_URL = re.compile(r"@(?:localhost|127\.0\.0\.1|\[::1\])(?::(\d+))?(?:[/?]|$)")
 _SECRET_NAME = re.compile(
@@ -24,6 +23,7 @@ _REGISTRY_NAME = re.compile(
     r"(NPM|YARN|BUN|PIP|UV|POETRY|PDM|CARGO_REGISTRIES|BUNDLE|COMPOSER)_|NODE_AUTH_TOKEN$|GOPROXY$|\w+_PROXY$",
     re.IGNORECASE,
 )
+_SIGN_IN = re.compile(r"token|pass|auth|secret|key|://\S+@|BUNDLE_\w+__(COM|IO|ORG|NET)", re.IGNORECASE)
 _PUBLISHING_NAME = re.compile("PUBLISH|PYPI_TOKEN", re.IGNORECASE)
 _NAMES_A_FILE = ("KUBECONFIG", "NETRC", "PGPASSFILE", "GNUPGHOME", "GH_CONFIG_DIR", "DOCKER_CONFIG")
 
@@ -47,13 +47,15 @@ def is_for_registries(name: str) -> bool:
 def registry_files() -> list[Path]:
     """The credential files that installing packages needs."""
     named = [os.environ.get(name) for name in ("NETRC", "NPM_CONFIG_USERCONFIG", "npm_config_userconfig")]
-    return _listed("registries") + [Path(path) for path in named if path]
+    settings = (path for path in _listed("tool-settings") if os.access(path, os.R_OK) and path.is_file())
+    signed_in = [path for path in settings if _SIGN_IN.search(path.read_text(errors="replace"))]
+    return _listed("registries") + signed_in + [Path(path) for path in named if path]
 
 
 def credential_files(settings: Sequence[SettingsFile], env: Mapping[str, str]) -> Iterator[Path]:
     """All other credential files."""
-    yield from (state_home(), config_dir(), *_listed("credentials"))
-    yield from Path.home().glob(".claude.json*")
+    yield from _listed("credentials")
+    yield from Path.home().glob(".claude.json.*")
     for name, value in env.items():
         for path in filter(os.path.isabs, value.split(os.pathsep)):
             if name in _NAMES_A_FILE or (_SECRET_NAME.search(name) and os.path.isfile(path)):
@@ -63,13 +65,15 @@ def credential_files(settings: Sequence[SettingsFile], env: Mapping[str, str]) -
         for name in re.findall(
             rf"(?:~|\$HOME|\$\{{HOME}}|{re.escape(str(Path.home()))})/([\w./-]+)", command
         ):
-            if os.path.isfile(path := os.path.join(Path.home(), name)) and _is_text(path):
-                yield Path(path)
+            if _is_text(Path.home() / name):
+                yield Path.home() / name
 
 
-def _is_text(path: str) -> bool:
+def _is_text(path: Path) -> bool:
     """A key or a script, rather than the interpreter that runs it."""
-    with open(path, "rb") as file:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
         return b"\0" not in file.read(1024)
 
 

@@ -7,7 +7,6 @@ from launcher.sandbox.gate import LOOPBACK
 
 _CACHES = {
     "npm_config_cache": "npm",
-    "YARN_CACHE_FOLDER": "yarn",
     "BUN_INSTALL_CACHE_DIR": "bun",
     "UV_CACHE_DIR": "uv",
     "PIP_CACHE_DIR": "pip",
@@ -27,6 +26,12 @@ def caches(folder: Path) -> dict[str, str]:
     }
     moved = {name: str(folder / below) for name, below in _CACHES.items()}
     return {"XDG_CACHE_HOME": str(folder), **moved, **kept}
+
+
+def setup_caches(folder: Path) -> dict[str, str]:
+    """Also the stores that only an installation writes."""
+    stores = {"npm_config_store_dir": "pnpm", "pnpm_config_store_dir": "pnpm", "YARN_GLOBAL_FOLDER": "berry"}
+    return caches(folder) | {name: str(folder / below) for name, below in stores.items()}
 
 
 def proxies(port: int) -> dict[str, str]:

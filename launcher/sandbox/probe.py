@@ -35,8 +35,7 @@ def unavailable() -> str | None:
         return f"The sandbox needs {' and '.join(missing)}. Install with `{command}`."
     with tempfile.TemporaryDirectory() as scratch:
         # One inside another, as for the client's shell and for a check with opened ports.
-        inner = bubblewrap.confine(Policy(()), Path(scratch), {}, network=True)
-        failure = _failure(bubblewrap.network_through(Path(scratch, "gate")) + inner)
+        failure = _failure(bubblewrap.confine(Policy(()), Path(scratch), Path(scratch, "gate")))
     return failure and f"bubblewrap cannot make a sandbox here ({failure}). {_remedy()}"
 
 

@@ -1,25 +1,26 @@
 """A system call filter against Unix sockets, which neither a read-only mount nor a private network stops."""
 
 import errno
+import os
 import platform
 import struct
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
 class Machine:
     audit_arch: int
     socket: int
-    socketpair: int
 
 
-MACHINES = {"x86_64": Machine(0xC000003E, 41, 53), "aarch64": Machine(0xC00000B7, 198, 199)}
+MACHINES = {"x86_64": Machine(0xC000003E, 41), "aarch64": Machine(0xC00000B7, 198)}
 
-_LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
-_NUMBER, _ARCH, _DOMAIN, _TYPE = 0, 4, 16, 24  # offsets in the kernel's `seccomp_data`
+_LOAD, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x15, 0x35, 0x06
+_NUMBER, _ARCH, _DOMAIN = 0, 4, 16  # offsets in the kernel's `seccomp_data`
 _ALLOW, _REFUSE = 0x7FFF0000, 0x00050000 | errno.EPERM
 _X32, _IO_URING_SETUP = 0x40000000, 425
-_AF_UNIX, _AF_VSOCK, _SOCK_STREAM, _SOCK_SEQPACKET = 1, 40, 1, 5
+_AF_UNIX, _AF_VSOCK = 1, 40
 
 
 def program() -> bytes:
@@ -31,15 +32,10 @@ def program() -> bytes:
         (None, _LOAD, _NUMBER, None, None),
         (None, _IF_AT_LEAST, _X32, "refuse", None),
         (None, _IF_EQUAL, _IO_URING_SETUP, "refuse", None),  # it opens sockets without `socket`
-        (None, _IF_EQUAL, machine.socketpair, "pair", None),
         (None, _IF_EQUAL, machine.socket, None, "allow"),
         (None, _LOAD, _DOMAIN, None, None),
         (None, _IF_EQUAL, _AF_UNIX, "refuse", None),
         (None, _IF_EQUAL, _AF_VSOCK, "refuse", "allow"),
-        ("pair", _LOAD, _TYPE, None, None),  # one end of a datagram pair can write to any address
-        (None, _AND, 0xF, None, None),
-        (None, _IF_EQUAL, _SOCK_STREAM, "allow", None),
-        (None, _IF_EQUAL, _SOCK_SEQPACKET, "allow", "refuse"),
         ("allow", _RETURN, _ALLOW, None, None),
         ("refuse", _RETURN, _REFUSE, None, None),
     ]
@@ -48,3 +44,13 @@ def program() -> bytes:
         struct.pack("HBBI", code, *(places[label] - index - 1 if label else 0 for label in jumps), value)
         for index, (_, code, value, *jumps) in enumerate(lines)
     )
+
+
+def datagram_sockets() -> list[Path]:
+    """What the filter cannot guard, here or in the client's sandbox, and so must be hidden.
+
+    One end of a datagram `socketpair`, which socat and others need, can write to any such socket.
+    """
+    rows = [line.split(None, 7) for line in Path("/proc/net/unix").read_bytes().splitlines()]
+    named = [row[7] for row in rows if len(row) == 8 and row[4] == b"0002"]
+    return [Path(os.fsdecode(name)) for name in named if name[:1] == b"/" and not name.startswith(b"/dev/")]

@@ -1,6 +1,7 @@
 """The user's own permission rules, moved from their checkout to a worktree."""
 
 import glob
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from launcher.client.user_settings import SettingsFile
 
 _FILE_RULE = re.compile(r"(Read|Edit|Write)\((.+)\)", re.DOTALL)
 _FETCH_RULE = re.compile(r"WebFetch\(domain:(.+)\)")
+_INSTALLED = {"node_modules", "site-packages"}
 _MAGIC = re.compile(r"[*?[]")
 
 
@@ -21,16 +23,23 @@ class FileRule:
     base: Path | None
     """None stands for the root of the worktree."""
     pattern: str
+    anywhere: bool = False
+    """As in .gitignore, a bare name matches at any depth."""
 
-    def text(self, worktree: Path) -> str:
+    def texts(self, worktree: Path) -> list[str]:
         base = re.sub(r"([*?[\]\\])", r"\\\1", str(self.base or worktree))
-        return f"{self.tool}(/{Path(base, self.pattern)})"
+        absolute = f"{self.tool}(/{Path(base, self.pattern)})"
+        # Not written with `**/`, which would have the client search the worktree before every command.
+        return [absolute, f"{self.tool}({self.pattern})"] if self.anywhere else [absolute]
 
     def matches(self, worktree: Path) -> list[Path]:
+        if self.anywhere:  # `Read(dist/**)` does not mean the `dist` of each installed package
+            found = _matches(worktree, f"**/{self.pattern}")
+            return [path for path in found if _INSTALLED.isdisjoint(path.relative_to(worktree).parent.parts)]
         if self.base is None:
             return _matches(worktree, self.pattern)
         if self.base == Path("/") and self.pattern.startswith("**"):  # too much to search whole
-            return _matches(worktree, self.pattern) + _lasting_matches(Path.home(), self.pattern)
+            return _lasting_matches(Path.home(), self.pattern)
         return _lasting_matches(self.base, self.pattern)
 
 
@@ -51,13 +60,13 @@ class UserRules:
             for rule in file.strings("permissions.deny"):
                 if found := _FILE_RULE.fullmatch(rule):
                     tool = "Read" if found[1] == "Read" else "Edit"
-                    files += _located(tool, _from_rule(found[2], file.anchor), checkout)
+                    files += _moved(_from_permission(tool, found[2], file.anchor), checkout)
                 else:
                     others.append(rule)
             hidden = file.strings("sandbox.filesystem.denyRead") + _field(file, "files", "path")
             for tool, paths in (("Read", hidden), ("Edit", file.strings("sandbox.filesystem.denyWrite"))):
                 for path in paths:
-                    files += _located(tool, _from_sandbox(path, file.anchor), checkout)
+                    files += _moved(_from_sandbox(tool, path, file.anchor), checkout)
             variables += _field(file, "envVars", "name")
             denied += _hosts(file.strings("permissions.deny")) + file.strings("sandbox.network.deniedDomains")
             if file.own:
@@ -65,42 +74,41 @@ class UserRules:
         return cls(tuple(files), tuple(others), tuple(variables), tuple(denied), tuple(fetchable))
 
     def deny(self, worktree: Path) -> list[str]:
-        return [*self.others, *(rule.text(worktree) for rule in self.files)]
+        return [*self.others, *(text for rule in self.files for text in rule.texts(worktree))]
 
     def paths(self, tool: str, worktree: Path) -> list[Path]:
         return [path for rule in self.files if rule.tool == tool for path in rule.matches(worktree)]
 
 
-Located = tuple[Path | None, str]
-
-
-def _from_rule(pattern: str, anchor: Path) -> Located:
+def _from_permission(tool: str, pattern: str, anchor: Path) -> FileRule:
     for prefix, base in (("//", Path("/")), ("~/", Path.home()), ("/", anchor)):
         if pattern.startswith(prefix):
-            return base, pattern.removeprefix(prefix)
-    pattern = pattern.removeprefix("./")
-    # As in .gitignore, a bare name matches at any depth. In a deny rule, so does `name/**`.
-    return None, pattern if "/" in pattern.removesuffix("/**").rstrip("/") else f"**/{pattern}"
+            return FileRule(tool, base, pattern.removeprefix(prefix).lstrip("/"))
+    pattern = pattern.removeprefix("./").lstrip("/")
+    return FileRule(tool, None, pattern, anywhere="/" not in pattern.removesuffix("/**").rstrip("/"))
 
 
-def _from_sandbox(path: str, anchor: Path) -> Located:
+def _from_sandbox(tool: str, path: str, anchor: Path) -> FileRule:
+    """These paths are written as a shell would take them."""
     if path == "~" or path.startswith("~/"):
-        return Path.home(), path[2:]
-    return (Path("/"), path.lstrip("/")) if path.startswith("/") else (anchor, path)
+        return FileRule(tool, Path.home(), path[1:].lstrip("/"))
+    return FileRule(tool, Path("/") if path.startswith("/") else anchor, path.lstrip("/"))
 
 
-def _located(tool: str, located: Located, checkout: Path) -> Iterator[FileRule]:
+def _moved(rule: FileRule, checkout: Path) -> Iterator[FileRule]:
     """A rule about the checkout, which is hidden, becomes the same rule about the worktree."""
-    base, pattern = located
-    parts = list(Path(pattern).parts)
-    while base and parts and not _MAGIC.search(parts[0]):
+    if rule.base is None:
+        yield rule
+        return
+    tool, base, parts = rule.tool, rule.base, list(Path(rule.pattern).parts)
+    while parts and not _MAGIC.search(parts[0]):
         base /= parts.pop(0)
-    rest = "/".join(parts)
-    if base and base.resolve().is_relative_to(checkout):
-        yield FileRule(tool, None, str(Path(glob.escape(str(base.resolve().relative_to(checkout))), rest)))
+    real, rest = Path(os.path.realpath(base)), "/".join(parts)
+    if real.is_relative_to(checkout):
+        yield FileRule(tool, None, str(Path(glob.escape(str(real.relative_to(checkout))), rest)))
         return
     yield FileRule(tool, base, rest)
-    if base and checkout.is_relative_to(base.resolve()) and rest.startswith("**/"):
+    if checkout.is_relative_to(real) and rest.startswith("**/"):
         yield FileRule(tool, None, rest)
 
 

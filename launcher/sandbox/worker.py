@@ -5,9 +5,9 @@ from collections.abc import Collection
 from pathlib import Path
 
 from launcher.client.options import Json, Options
-from launcher.rules import Role
-from launcher.sandbox.checkout import GIT_SECRET
+from launcher.rules import Access, Role
 from launcher.sandbox.policy import Mode, Policy
+from launcher.sandbox.programs import script
 
 _LEAN = ("Read", "Edit", "Write", "Bash")
 _SAFE = (*_LEAN, "Grep", "Glob", "NotebookEdit", "WebFetch", "WebSearch")
@@ -26,7 +26,7 @@ def unattended(role: Role, worktree: Path, deny: list[str]) -> Options:
         {
             "permissions": {
                 "allow": [tool for tool in given if tool in ("Bash", "WebSearch")],
-                "deny": [*deny, *(rule for rule in role.disallowed_tools if "(" in rule)],
+                "deny": deny,
             }
         },
         {
@@ -35,6 +35,14 @@ def unattended(role: Role, worktree: Path, deny: list[str]) -> Options:
             "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
         },
     )
+
+
+def surroundings(worktree: Path, access: Access) -> Options:
+    """In place of the client's own account: 1.7 kB that advises commits, which a worker cannot make."""
+    text = script("surroundings.md").format(worktree=worktree, platform=sys.platform)
+    if opened := [*access.hosts, *(f"localhost:{port}" for port in access.local_ports)]:
+        text += script("opened.md").format(opened=", ".join(opened))
+    return Options(("--append-system-prompt", text), env={"CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO": "1"})
 
 
 def fetch_hook(gate_port: int) -> Options:
@@ -46,7 +54,6 @@ def sandboxed(
     policy: Policy,
     *,
     git_dir: Path,
-    masked: Collection[Path],
     secrets: Collection[str],
     gate_port: int | None,
     local_ports: bool,
@@ -71,8 +78,7 @@ def sandboxed(
         },
         "credentials": {
             "preset": "none",  # the policy covers the client's list, which costs 1.5 kB a request
-            "envVars": [{"name": name, "mode": "deny"} for name in sorted(secrets)],
-            "files": [{"path": str(path), "mode": "mask", "extract": GIT_SECRET} for path in masked],
+            "envVars": [{"name": name, "mode": "deny"} for name in secrets],
         },
     }
     return Options(settings={"sandbox": sandbox})

@@ -1,0 +1,132 @@
+"""A checkout with a worktree, and ways to run one command as a worker, as a check and unconfined."""
+
+import json
+import os
+import subprocess
+import threading
+from dataclasses import dataclass, replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from launcher.client.binary import carried_client
+from launcher.places import state_home
+from launcher.rehearsal.api import ScriptedApi
+from launcher.rehearsal.script import bash, steps
+from launcher.repo.git import Repo
+from launcher.repo.pool import Pool
+from launcher.rules import Access, Role
+from launcher.sandbox import Sandbox
+from tests.support import Checkout
+
+WORKER = Role("worker", "Works.", "sonnet", "medium", None, (), None, "", "worker.md")
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text if isinstance(text, str) else json.dumps(text))
+    return path
+
+
+def run_client(options, cwd):
+    """Start the real client as a session does."""
+    settings = write(state_home() / "settings.json", options.settings)
+    flags = ["--permission-prompts", "none", "--system-prompt", "Work.", "--settings", settings]
+    ran = subprocess.run(
+        [carried_client(), "-p", "Begin.", *options.args, *flags],
+        cwd=cwd,
+        env=os.environ | dict(options.env),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+
+
+@dataclass
+class Site:
+    checkout: Checkout
+    worktree: Path
+    api: ScriptedApi
+
+    def cell(self, env=None, enabled=True, **access):
+        sandbox = Sandbox(Repo.find(self.checkout.path), Access(**access), enabled=enabled)
+        return sandbox.cell(self.worktree, env or {})
+
+    def work(self, cell, *replies, tools=None):
+        """The result of each tool call of a worker."""
+        self.api.requests.clear()
+        self.api.script = steps(*replies, "Done.")
+        run_client(cell.worker(replace(WORKER, tools=tools)), self.worktree)
+        return [request.results[0] for request in self.api.requests[1:]]
+
+    def run(self, who, script, **cell_options):
+        """From a file, as a test suite runs: the client cannot refuse it by reading the command."""
+        write(self.worktree / "script.sh", f"exec 2>&1\n{script}\nexit 0\n")
+        if who == "unconfined":
+            return self.spawn(["bash", "script.sh"], os.environ).stdout.strip()
+        with self.cell(**cell_options) as cell:
+            if who == "worker":
+                return self.work(cell, bash("bash script.sh"))[0].strip()
+            command = {"check": cell.command, "setup": cell.setup}[who]("bash script.sh")
+            ran = self.spawn(command.argv, command.env)
+            return (ran.stdout + ran.stderr).strip()
+
+    def spawn(self, argv, env):
+        return subprocess.run(
+            argv, env=env, cwd=self.worktree, stdin=subprocess.DEVNULL, capture_output=True, text=True
+        )
+
+    def successes(self, who, probes, **cell_options):
+        """The names of the probes that exit 0."""
+        lines = [f"( {probe} ) &>/dev/null && echo 'ok: {name}'" for name, probe in probes.items()]
+        output = self.run(who, "\n".join([*lines, "echo finished"]), **cell_options)
+        assert "finished" in output, output
+        return {line.removeprefix("ok: ") for line in output.splitlines() if line.startswith("ok: ")}
+
+
+@pytest.fixture
+def site(repo, api, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "a 缓存"))
+    repo.commit({".gitignore": ".env\n.venv\nnode_modules\n*.local*\n"})
+    worktree = Pool(Repo.find(repo.path)).lease("work")
+    worktree.reset(repo.git("rev-parse", "HEAD"))
+    yield Site(repo, worktree.path, api)
+    worktree.release()
+
+
+class _Hello(BaseHTTPRequestHandler):
+    def setup(self):
+        self.server.connections += 1
+        super().setup()
+
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b"hello")
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def serve():
+    """Start a web server on a loopback address."""
+    servers = []
+
+    def start(address="127.0.0.1"):
+        server = ThreadingHTTPServer((address, 0), _Hello)
+        server.connections, server.url = 0, f"http://{address}:{server.server_port}/"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        servers.append(server)
+        return server
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+def get(url):
+    return f'python -S -c \'import urllib.request as r; assert r.urlopen("{url}").read() == b"hello"\''
