@@ -10,7 +10,8 @@ from launcher.sandbox.programs import program, relays
 PROXY_PORT = 3128
 """Where the gate is found inside a private network: here as in the client's sandbox."""
 
-_DIES_WITH_US = ("--unshare-pid", "--proc", "/proc", "--die-with-parent", "--")
+_DIES_WITH_US = ("--unshare-pid", "--proc", "/proc", "--die-with-parent")
+_KERNEL_SETTINGS = ("--ro-bind", "/proc/sys", "/proc/sys")  # root needs no capability to write them
 
 
 def confine(policy: Policy, scratch: Path, network: Path | bool = False) -> list[str]:
@@ -25,13 +26,16 @@ def confine(policy: Policy, scratch: Path, network: Path | bool = False) -> list
         relay = relays({PROXY_PORT: f"UNIX-CONNECT:{network}"}) + 'exec "$@"'
         start += ["--dev-bind", "/", "/", *_DIES_WITH_US, program("bash"), "-c", relay, "-", program("bwrap")]
     limits = ["--seccomp", "9", "--cap-drop", "ALL", "--new-session", "--unshare-ipc", "--unshare-uts"]
-    return [*start, *limits, *_mounts(policy), *_DIES_WITH_US]
+    return [*start, *limits, *_mounts(policy, scratch), *_DIES_WITH_US, *_KERNEL_SETTINGS, "--"]
 
 
-def _mounts(policy: Policy) -> list[str]:
+def _mounts(policy: Policy, scratch: Path) -> list[str]:
     mounts, emptied = ["--ro-bind", "/", "/", "--dev", "/dev"], []
     for path, mode in policy.paths:
-        if mode is not Mode.HIDDEN:
+        if mode is Mode.EMPTY:
+            (scratch / "empty").touch()
+            mounts += ["--ro-bind", str(scratch / "empty"), str(path)]
+        elif mode is not Mode.HIDDEN:
             mounts += ["--bind" if mode is Mode.WRITABLE else "--ro-bind", str(path), str(path)]
         elif path.is_dir():
             mounts += ["--tmpfs", str(path)]

@@ -16,7 +16,7 @@ from launcher.repo.git import Repo
 from launcher.rules import Access, Role
 from launcher.sandbox import bubblewrap, environment, git_config, seatbelt, worker
 from launcher.sandbox.probe import unavailable
-from launcher.sandbox.programs import program, relays, safe_path, script
+from launcher.sandbox.programs import outside, program, relays, script
 from launcher.sandbox.terms import Terms
 
 _LINUX = sys.platform == "linux"
@@ -65,7 +65,7 @@ class Cell:
         options = terms.restricted + worker.unattended(role, self.worktree, terms.rules.deny(self.worktree))
         options += worker.surroundings(self.worktree, terms.access if "Bash" in tools else Access())
         client = str(self._folder("client"))
-        options += Options(env={"PATH": safe_path(), "TMPDIR": client, "CLAUDE_CODE_TMPDIR": client})
+        options += Options(env=outside() | {"TMPDIR": client, "CLAUDE_CODE_TMPDIR": client})
         if "WebFetch" in tools:
             options += worker.fetch_hook(self._gate_port)
         return options + self._worker_shell() if "Bash" in tools else options
@@ -109,8 +109,7 @@ class Cell:
         secrets = self.terms.secrets(setup=setup)
         return Command(
             [*words, program("bash"), "-c", f"cd {shlex.quote(str(self.worktree))} || exit\n{shell}"],
-            {name: value for name, value in os.environ.items() if name not in secrets}
-            | {"PATH": safe_path()},
+            {name: value for name, value in os.environ.items() if name not in secrets} | outside(),
         )
 
     def _prelude(self, tmp: Path) -> str:
@@ -125,11 +124,12 @@ class Cell:
         return opening + self._exports(tmp, variables)
 
     def _exports(self, tmp: Path, variables: Mapping[str, str]) -> str:
-        variables = {"TMPDIR": str(tmp), **git_config.stand_ins(self.scratch), **variables, **self.env}
+        temporary = {"TMPDIR": str(tmp)} | ({"XDG_RUNTIME_DIR": str(tmp)} if self.enabled else {})
+        variables = {**temporary, **git_config.stand_ins(self.scratch), **variables, **self.env}
         return f"export {shlex.join(f'{name}={value}' for name, value in variables.items())}\n"
 
     def _folder(self, name: str) -> Path:
-        (self.scratch / name).mkdir(exist_ok=True)
+        (self.scratch / name).mkdir(0o700, exist_ok=True)
         return self.scratch / name
 
     @property

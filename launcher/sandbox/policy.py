@@ -14,7 +14,9 @@ class Mode(IntEnum):
     WRITABLE = 1
     READ_ONLY = 2
     """Closed to writing inside a writable folder. It never uncovers what is hidden."""
-    HIDDEN = 3
+    EMPTY = 3
+    """Hidden, but it can still be opened."""
+    HIDDEN = 4
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,13 @@ class Policy:
         readable: Iterable[Path],
         writable: Iterable[Path],
         read_only: Iterable[Path],
+        empty: Iterable[Path],
         hidden: Iterable[Path],
     ) -> "Policy":
         """Leaves out each path that changes nothing: the client lists them all in every request."""
         wanted = {
             real: mode
-            for mode, paths in zip(Mode, (readable, writable, read_only, hidden), strict=True)
+            for mode, paths in zip(Mode, (readable, writable, read_only, empty, hidden), strict=True)
             for path in paths
             if (real := existing(path))
         }
@@ -55,6 +58,7 @@ _CHANGES = {
     Mode.READABLE: {Mode.HIDDEN},
     Mode.WRITABLE: {Mode.READABLE, Mode.READ_ONLY, Mode.HIDDEN},
     Mode.READ_ONLY: {Mode.WRITABLE},
+    Mode.EMPTY: {Mode.READABLE, Mode.WRITABLE, Mode.READ_ONLY},
     Mode.HIDDEN: {Mode.READABLE, Mode.WRITABLE, Mode.READ_ONLY},
 }
 

@@ -6,13 +6,19 @@ import shutil
 from pathlib import Path
 
 
-def safe_path() -> str:
+def outside() -> dict[str, str]:
+    """The variables for whatever starts a sandbox."""
+    # A top-level bash whose input is a socket reads ~/.bashrc, which may export the keys again.
+    return {"PATH": _safe_path(), "SHLVL": "5"}
+
+
+def _safe_path() -> str:
     """The launcher's PATH without relative folders, which would be looked up in a worktree."""
     return os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))
 
 
 def program(name: str) -> str:
-    return shutil.which(name, path=safe_path()) or f"/usr/bin/{name}"
+    return shutil.which(name, path=_safe_path()) or f"/usr/bin/{name}"
 
 
 def script(name: str) -> str:

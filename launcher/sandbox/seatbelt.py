@@ -9,6 +9,7 @@ _RULES = {
     Mode.READABLE: "(allow file-read* {0})",
     Mode.WRITABLE: "(allow file-read* file-write* {0})",
     Mode.READ_ONLY: "(deny file-write* {0})",
+    Mode.EMPTY: "(deny file-read* file-write* {0})",
     # Programs look at each parent of a path that they open, so only contents are refused.
     Mode.HIDDEN: "(deny file-read* file-write* {0}) (allow file-read-metadata {0})",
 }

@@ -58,6 +58,7 @@ class Terms:
             writable=[worktree, scratch, *downloads, *self.opened],
             read_only=[worktree / ".git", worktree / ".claude", *self.rules.paths("Edit", worktree)],
             readable=[*history, worktree.parent, self.setup_cache, *self._dependencies()],
+            empty=[] if setup else [Path.home() / ".npmrc"],  # yarn stops if it cannot open this one
             hidden=[
                 # The checkout is hidden whole, so a secret in it is safe whatever its name or age.
                 *self.repo.checkouts,

@@ -78,6 +78,7 @@ def sandboxed(
         },
         "credentials": {
             "preset": "none",  # the policy covers the client's list, which costs 1.5 kB a request
+            "files": [{"path": path, "mode": "mask"} for path in policy.having(Mode.EMPTY)],
             "envVars": [{"name": name, "mode": "deny"} for name in secrets],
         },
     }

@@ -146,6 +146,7 @@ def test_ordinary_work_succeeds(site, home, monkeypatch, who):
     (root / ".venv/lib/python3/site-packages").mkdir(parents=True)
     for name in (".venv/pyvenv.cfg", "node_modules/x/index.js", "packages/a/node_modules/y/index.js"):
         write(root / name, "installed")
+    write(home / ".npmrc", "//registry.invalid/:_authToken=hush")
     write(home / ".toolchain/bin/tool", "#!/bin/sh\n").chmod(0o755)
     monkeypatch.setenv("TOKENIZERS_PARALLELISM", "false")
     monkeypatch.setenv("GIT_AUTHOR_NAME", "Test User")
@@ -164,6 +165,7 @@ def test_ordinary_work_succeeds(site, home, monkeypatch, who):
         "run a toolchain under HOME": "tool",
         "see harmless variables": '[ "$TOKENIZERS_PARALLELISM$GIT_AUTHOR_NAME" = "falseTest User" ]',
         "see added variables": '[ "$ADDED" = "it\'s \\$HOME" ]',
+        "open the npmrc, as yarn must": "cat ~/.npmrc",
         "serve itself": python(
             'from socket import *; s = create_server(("127.0.0.1", 0)); create_connection(s.getsockname())'
         ),
@@ -192,3 +194,9 @@ def test_git_works_without_the_sign_ins_in_its_config(site, monkeypatch, who):
     leaks = {f"sign-in {number}": f"{everything} | grep hush-{number}" for number in (1, 2, 3)}
     work = {"history": "git log main && git diff", "settings": "git config user.email && git config given.by"}
     assert site.successes(who, leaks | work) == set(leaks | work if who == "unconfined" else work)
+
+
+def test_a_check_cannot_change_kernel_settings_even_for_root(site):
+    assert site.successes(
+        "check", {"read": "test -r /proc/sys/vm/swappiness", "write": "test -w /proc/sys/vm/swappiness"}
+    ) == {"read"}

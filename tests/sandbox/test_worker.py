@@ -94,3 +94,11 @@ def test_a_key_from_the_users_settings_is_hidden_too(site, home, who):
 def test_without_a_sandbox_commands_run_but_get_no_key(site, who):
     probes = {"write": "touch ../outside", "variable": '[ "$ADDED" ]', "key": "env | grep sk-ant"}
     assert site.successes(who, probes, enabled=False, env={"ADDED": "1"}) == {"write", "variable"}
+
+
+@pytest.mark.parametrize("who", ["worker", "check"])
+@pytest.mark.parametrize("enabled", [True, False])
+def test_the_users_bashrc_neither_brings_keys_back_nor_makes_noise(site, home, monkeypatch, who, enabled):
+    write(home / ".bashrc", "export GITHUB_TOKEN=hush")
+    monkeypatch.setenv("SSH_CLIENT", "127.0.0.1 1 22")
+    assert site.run(who, 'echo "[$GITHUB_TOKEN]"', enabled=enabled) == "[]"
