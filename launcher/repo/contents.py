@@ -1,16 +1,15 @@
 """Keep a folder at exactly one commit plus its supplies, redoing only what was disturbed."""
 
 import json
-import os
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from launcher.repo.files import is_folder, lineage, owner, remove, status, write_whole
-from launcher.repo.git import Git
+from launcher.repo.files import behind_link, lineage, owner, prune, remove, status, write_whole
 from launcher.repo.inventory import Inventory
 from launcher.repo.supplies.supply import Supply
+from launcher.repo.switch import Step
 
 MADE_BY_SETUP = "setup"
 """The version of a supply that the `setup` command made."""
@@ -50,19 +49,16 @@ class Contents:
     def write(self, path: Path) -> None:
         write_whole(path, json.dumps(vars(self) | {"inventory": vars(self.inventory)}).encode())
 
-    def can_reach(self, git: Git, commit: str) -> bool:
-        """Whether changing just the files that differ gives what a new checkout of `commit` would."""
-        if commit == self.commit:
-            return True
-        fields = git.fields("diff-tree", "-r", "-z", "--ignore-submodules=none", self.commit, commit, "--")
+    def can_take(self, steps: Iterable[Step]) -> bool:
+        """Whether changing just these files gives what a new worktree would hold."""
         above_supplies = {each for path in self.supplies for each in lineage(path)}
         return not any(
-            "160000 " in modes[:15]
-            or path.endswith(".gitattributes")
-            or path in above_supplies
-            or owner(path, self.supplies)
-            or (self.setup and _MANIFEST.search(path))
-            for modes, path in zip(fields[::2], fields[1::2], strict=True)
+            step.is_submodule
+            or step.path.endswith(".gitattributes")
+            or step.path in above_supplies
+            or owner(step.path, self.supplies)
+            or (self.setup and _MANIFEST.search(step.path))
+            for step in steps
         )
 
     def sweep(self, root: Path, wanted: Collection[Supply]) -> bool:
@@ -80,27 +76,16 @@ class Contents:
             remove(root / path)
         for path in stale:
             del self.supplies[path]
-        # git removes a folder only when it is git that empties it.
-        for folder in sorted(
-            {each for path in (*stale, *drift.entered) for each in lineage(path)}, reverse=True
-        ):
-            if (
-                not owner(folder, self.supplies)
-                and is_folder(root / folder)
-                and not os.listdir(root / folder)
-            ):
-                (root / folder).rmdir()
+        prune(root, (path for path in (*stale, *drift.entered) if not owner(path, self.supplies)))
         self.inventory.forget(stale)
         return True
 
     def supply(self, root: Path, wanted: Iterable[Supply]) -> None:
         """Place what is missing, but never over the commit's own files, nor through one of its links."""
         for supply in wanted:
-            if owner(supply.path, self.supplies):
+            if owner(supply.path, self.supplies) or behind_link(root, supply.path):
                 continue
-            target, *folders = (root / each for each in lineage(supply.path))
-            if any(status(folder) and not is_folder(folder) for folder in folders):
-                continue
+            target = root / supply.path
             if status(target) and supply.path not in self.submodules:
                 continue
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -3,7 +3,7 @@
 import errno
 import os
 import stat
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -26,12 +26,20 @@ def status(path: str | Path) -> os.stat_result | None:
     """What is at `path` itself, not behind a link; None if nothing is."""
     try:
         return os.lstat(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
+    except OSError as error:
+        if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
+            return None
+        raise
 
 
 def is_folder(path: str | Path) -> bool:
     return bool((found := status(path)) and stat.S_ISDIR(found.st_mode))
+
+
+def behind_link(root: Path, path: str) -> bool:
+    """Whether something other than a folder lies on the way to `path`, so that it may lead out of `root`."""
+    found = (status(f"{root}/{folder}") for folder in reversed(list(lineage(path))[1:]))
+    return any(each and not stat.S_ISDIR(each.st_mode) for each in found)
 
 
 def entries(folder: str | Path) -> list[os.DirEntry[str]]:
@@ -57,6 +65,13 @@ def remove(path: str | Path) -> None:
                 os.unlink(entry)
     for folder in reversed(folders):
         os.rmdir(folder)
+
+
+def prune(root: Path, paths: Iterable[str]) -> None:
+    """Remove the empty folders among `paths` and above them."""
+    for folder in sorted({each for path in paths for each in lineage(path)}, reverse=True):
+        if not behind_link(root, folder) and is_folder(root / folder) and not os.listdir(root / folder):
+            (root / folder).rmdir()
 
 
 def write_whole(path: Path, content: bytes) -> None:

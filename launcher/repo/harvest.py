@@ -7,9 +7,10 @@ from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from launcher.repo.files import entries, is_folder, is_placeholder, lineage, owner, remove, status
+from launcher.repo.files import behind_link, entries, is_folder, is_placeholder, owner, remove, status
 from launcher.repo.git import Git
 from launcher.repo.inventory import Drift
+from launcher.repo.switch import disturbed
 
 
 @dataclass(frozen=True)
@@ -73,8 +74,7 @@ def harvest(
     stranded_tree = _write_tree(git, left_out) if left_out else None
     remove(scratch)
     os.link(index, scratch)  # git replaces an index, and never writes into one
-    touched = git.fields("diff-files", "-z", "--name-only", "--ignore-submodules=all")
-    tree = _write_tree(git, [*touched, *(path for path in new_files if not owner(path, apart))])
+    tree = _write_tree(git, [*disturbed(git), *(path for path in new_files if not owner(path, apart))])
     remove(scratch)
     return Harvest(tree, tuple(sorted({owner(path, apart) or path for path in left_out})), stranded_tree)
 
@@ -107,8 +107,7 @@ def _write_tree(git: Git, paths: Iterable[str]) -> str:
 
 def _make_storable(root: Path, path: str) -> bool:
     """Whether git can store what is at `path`. A file that was made unreadable is made readable."""
-    folders = reversed(list(lineage(path))[1:])
-    if not (all(is_folder(f"{root}/{each}") for each in folders) and (found := status(root / path))):
+    if behind_link(root, path) or not (found := status(root / path)):
         return False
     if stat.S_ISREG(found.st_mode) and not found.st_mode & stat.S_IRUSR:
         os.chmod(root / path, stat.S_IMODE(found.st_mode) | stat.S_IRUSR)

@@ -20,6 +20,7 @@ from launcher.repo.supplies.environment import environment, lfs_storage
 from launcher.repo.supplies.submodules import gitlinks, submodule
 from launcher.repo.supplies.supply import Supply
 from launcher.repo.supplies.survey import Survey
+from launcher.repo.switch import steps_between, switch
 
 STRANDED = "+stranded"
 """Appended to a ref, it names a commit with the files that `save` could not carry."""
@@ -136,11 +137,12 @@ class Worktree:
                 contents.supplies |= dict.fromkeys(made, MADE_BY_SETUP)
                 contents.setup = command
                 contents.inventory.forget(made)
-                self._check_out(contents.commit)
+                switch(self._git)
 
     @cached_property
     def _git(self) -> Git:
-        return replace(plain_git(self._repo.common_dir, self.path), holding=(self._lock,))
+        git = plain_git(self._repo.common_dir, self.path).with_index(self._index)
+        return replace(git, holding=(self._lock,))
 
     def _read(self) -> Contents | None:
         return Contents.read(self._contents) if is_folder(self.path) and self._index.exists() else None
@@ -151,18 +153,30 @@ class Worktree:
         return contents
 
     def _restore(self, contents: Contents | None, commit: str, dependencies: bool, copy: bool) -> None:
-        # The warm way fails if, say, `git gc` has pruned the last commit; the cold way then decides.
+        # Reuse fails if, say, `git gc` has pruned the last commit. Starting anew then decides.
         with suppress(GitError):
-            if contents and (dependencies or not contents.setup) and contents.can_reach(self._git, commit):
-                wanted = self._wanted(contents, dependencies, copy)
-                remove(self._contents)
-                if contents.sweep(self.path, wanted):
-                    return self._fill(contents, commit, wanted)
+            if contents and self._reuse(contents, commit, dependencies, copy):
+                return
         contents = Contents(commit, gitlinks(Git(self._repo.root), commit))
         self.discard()
         self._records.mkdir(parents=True)
         self.path.mkdir()
-        return self._fill(contents, commit, self._wanted(contents, dependencies, copy))
+        with self._changing(contents):
+            self._git.run("read-tree", "--reset", "-u", commit)
+            contents.supply(self.path, self._wanted(contents, dependencies, copy))
+
+    def _reuse(self, contents: Contents, commit: str, dependencies: bool, copy: bool) -> bool:
+        steps = steps_between(self._git, contents.commit, commit)
+        if (contents.setup and not dependencies) or not contents.can_take(steps):
+            return False
+        wanted = self._wanted(contents, dependencies, copy)
+        if not contents.sweep(self.path, wanted):
+            return False
+        with self._changing(contents):
+            switch(self._git, steps)
+            contents.commit = commit
+            contents.supply(self.path, wanted)
+        return True
 
     def _wanted(self, contents: Contents, dependencies: bool, copy: bool) -> list[Supply]:
         pointer = os.fsencode(f"gitdir: {self._records / 'git'}\n")
@@ -177,25 +191,21 @@ class Worktree:
                 wanted += installed.dependencies(self.path, self._records / "shadow", copy=copy)
         return wanted
 
-    def _fill(self, contents: Contents, commit: str, wanted: list[Supply]) -> None:
-        with self._changing(contents):
-            self._check_out(commit)
-            contents.commit = commit
-            contents.supply(self.path, wanted)
-
     @contextmanager
     def _changing(self, contents: Contents) -> Iterator[None]:
         """The record is absent until the change is complete, so a worktree left half made is made anew."""
         remove(self._contents)
         yield
+        self._make_git_dir(contents.commit)
         contents.inventory.record(self.path, contents.supplies)
         contents.write(self._contents)
         let_clock_tick(self._contents)
 
-    def _check_out(self, commit: str) -> None:
-        self._git.with_index(self._index).run("read-tree", "--reset", "-u", commit)
-        # The worker's git gets a HEAD and an index of its own, which the launcher never reads.
-        # This is the layout of a linked worktree, unregistered, so the user's .git has nothing to clean up.
+    def _make_git_dir(self, commit: str) -> None:
+        """Give the worker's git a HEAD and an index of its own, which the launcher never reads.
+
+        This is the layout of a linked worktree, unregistered, so the user's .git has nothing to clean up.
+        """
         git_dir = self._records / "git"
         remove(git_dir)
         git_dir.mkdir()

@@ -267,3 +267,11 @@ def test_setup_installs_over_copies_and_not_into_the_checkout(repo, found, lease
     shell(worktree, upgrade)
     worktree.reset(snapshot(found).commit)
     assert set_up(worktree, upgrade)
+
+
+def test_undoing_setups_changes_deletes_nothing_behind_a_link(repo, lease, tmp_path):
+    repo.commit({"data/sample": "tracked"})
+    repo.commit({".gitignore": "data\n"})
+    Checkout(tmp_path / "shared").write({"sample": "precious"})
+    set_up(lease(), f"rm -r data && ln -s {tmp_path}/shared data")
+    assert (tmp_path / "shared/sample").read_text() == "precious"

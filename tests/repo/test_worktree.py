@@ -2,6 +2,7 @@ import os
 import random
 import shutil
 import subprocess
+import time
 
 import pytest
 
@@ -51,7 +52,7 @@ def test_nothing_that_a_worker_left_survives_a_reset(repo, lease, mess):
     assert (outside.path / "a.py").read_text() == "not ours\n"
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(4))
 def test_random_edits_are_saved_as_git_add_would_and_reset_as_a_new_checkout_would(repo, lease, seed):
     rng = random.Random(seed)
     repo.commit({".gitignore": "/junk\n", "a/b": "1", "b/a/b": "2"})
@@ -194,3 +195,16 @@ def test_lfs_files_are_whole_in_the_worktree_and_pointers_in_commits(repo, found
     worktree.reset(snapshot(found).commit)
     worktree.reset(commit)
     assert (worktree.path / "old.bin").read_bytes() == b"\0new"
+
+
+def test_files_that_were_checked_out_long_ago_are_restored_too(repo, lease):
+    repo.commit({"locked": "1", "edited": "1", "kept": "1"})
+    worktree, head = lease(), repo.git("rev-parse", "HEAD")
+    time.sleep(1.2)  # past the second in which git distrusts a file's times
+    worktree.reset(head)
+    kept = (worktree.path / "kept").stat().st_ctime_ns
+    mess = "chmod 444 locked; touch -r edited t; printf 2 > edited; touch -r t edited"
+    subprocess.run(mess, shell=True, cwd=worktree.path, check=True)
+    worktree.reset(head)
+    assert listing(worktree.path) == listing(repo.path)
+    assert (worktree.path / "kept").stat().st_ctime_ns == kept

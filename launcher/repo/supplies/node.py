@@ -44,7 +44,7 @@ class NodeModules:
     def _has_workspaces(self, moved: Relocation) -> bool:
         folders = [self.checkout / path for path in self.paths]
         packages = (each for folder in folders for kind in ("*", "@*/*") for each in folder.glob(kind))
-        homes = (each.resolve() for each in packages if each.is_symlink())
+        homes = (Path(os.path.realpath(each)) for each in packages if each.is_symlink())
         return any(
             moved.path(home) != home and "node_modules" not in moved.path(home).parts for home in homes
         )
