@@ -61,17 +61,16 @@ def _as_json(citation: "Citation", verdict: "Verdict") -> str:
     nearest = verdict.nearest and asdict(verdict.nearest)
     result = {"ok": verdict.ok, "reason": verdict.reason, "message": verdict.message, **vars(citation)}
     result |= {key: where.get(key) for key in ("place", "start", "end", "original", "sentence")}
-    # In JSON, control characters can stand only inside strings, where they can be escaped.
-    line = json.dumps(result | {"nearest": nearest}, ensure_ascii=False)
-    return line if plain(line) == line else json.dumps(json.loads(line))
+    result["nearest"] = nearest
+    line = json.dumps(result, ensure_ascii=False)  # readable, unless it would carry control characters
+    return line if line.isprintable() else json.dumps(result)
 
 
 def _as_text(citation: "Citation", verdict: "Verdict") -> str:
     if passage := verdict.passage:
-        lines = [f"ok    line {citation.line}: {passage.source}, {passage.place}", passage.sentence]
+        lines = [f"ok, line {citation.line}: {passage.source}, {passage.place}", passage.sentence]
     else:
-        lines = [f"MISS  line {citation.line}: {verdict.message}", f"quote:  {citation.quote}"]
+        lines = [f"MISS, line {citation.line}: {verdict.message}", f"quote:  {citation.quote}"]
         if nearest := verdict.nearest:
             lines.append(f"{nearest.source}, {nearest.place}:  {nearest.sentence}")
-    head, *rest = (plain(line.replace("\n", " ").replace("\f", " ")) for line in lines)
-    return "\n      ".join([head, *(" ".join(line.split()) for line in rest)])
+    return "\n    ".join(plain(" ".join(line.split())) for line in lines)

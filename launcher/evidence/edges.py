@@ -3,7 +3,7 @@
 import re
 
 from launcher.evidence.document import Document
-from launcher.evidence.folding import LETTER, PLAIN, RAISED, SOFT_HYPHEN, WORD
+from launcher.evidence.folding import LETTER, NOTE_MARK, PLAIN, RAISED, SOFT_HYPHEN, WORD
 from launcher.evidence.verdicts import Reason
 
 _REACH = 160
@@ -11,6 +11,7 @@ _LONGEST_PART = 20
 _WRAP = r" *(?:\n *)?"  # a blank line ends a paragraph, and so a word
 _NUMERAL = "[〇零一二两兩三四五六七八九十廿卅百千万萬亿億壹贰貳叁參肆伍陆陸柒捌玖拾佰仟]"
 _FIGURE = rf"(?:\d|{_NUMERAL})"
+_HAN = r"[^\W\da-z_]"  # any letter that is not Latin
 _MONEY = "[$€£¥₹]"
 _AMOUNT = rf"{_MONEY}?\.?\d"
 _SCALE = "(?:hundred|thousand|million|billion|trillion)"
@@ -20,15 +21,19 @@ _SPELT = rf"(?:{_UNITS}|{_TENS}|ten|eleven|twelve|\w+teen)"
 
 # Each row lists the parts of something that is read as one. An edge may not fall between two parts.
 _NUMBERS = (
-    (r"\d", r"[.,:/^]", r"\d"),
+    (r"\d", r"[.,:/]|\^-?", r"\d"),
     (r"\d", rf"[-—~]{_WRAP}", _AMOUNT),
-    (r"\d", rf"[\d{RAISED}⁻⁺¼-¾⅐-⅞]|{_WRAP}[%‰‱]"),
-    (r"(?<![\d.])\d{1,3}", "，", r"\d{3}(?!\d)"),
-    (r"(?<![\d.])\d{1,3}", " ", r"000(?!\d)|\d{3} \d{3}(?!\d)|\d{3},\d\d(?!\d)|\d/\d(?!\d)"),
+    (r"\d", rf"[\d{RAISED}⁻⁺¼-¾⅐-⅞]|<sup>|{_WRAP}[%‰‱]"),
+    (r"(?<![\d.])\d{1,3}", "[， ]", r"\d{3}(?!\d)"),
+    (r"\d", " ", r"\d/\d(?!\d)"),
+    (rf"{_HAN}[\d.,]+", r"\n", rf"[\d.,]+{_HAN}"),
     (r"(?<![\w.)])\.", r"\d"),
-    (r"-(?<!--)|[±<>≤≥≠≈~](?<!\n>) ?|[<>!]= ?", _AMOUNT),
+    (r"-(?<!--)|(?<![—a-z])—|~(?<!~~)|[±<>≤≥≠≈]|[±<≤≥≠≈] |[^\n>] ?> |[<>!]= ?", _AMOUNT),
+    (r"\b[a-z]{1,3}", r"\$\d"),
+    (r"\d ?", "°", "[cf]"),
+    (rf"\d(?: ?{_HAN}{{1,3}})?", "/", r"\w"),
     (rf"-{_MONEY}|{_MONEY}-", r"\d"),
-    (rf"\({_MONEY}?", rf"{_MONEY}?\d+[.,][\d.,]+%?\)"),  # an accountant's minus
+    (rf"\({_MONEY}?", rf"(?:{_MONEY}\d+|\d+%|\d{{3}}|{_MONEY}?\d+[.,][\d.,]+%?)\)"),  # an accountant's minus
     (r"\b(?:minus|negative)", r"\s+", _AMOUNT),
     (rf"\d|\b(?:{_SPELT}|{_SCALE})", r"\s+", rf"{_SCALE}\b"),
     (r"\d", " ", r"(?:bn|mn|per ?cent)\b"),
@@ -51,13 +56,17 @@ _WORDS = (
     (f"{LETTER}['’]", LETTER),
 )
 # What may not stand just before a quote, and how the quote then begins.
+_OPENING = "[\"“‘'「《]?"
 _NEGATIONS = (
-    (r"(?:\b(?:not|never|cannot|neither|nor|without|non)|n['’]t)\s+[\"“‘']?", r"\w"),
-    (rf"\bno{_WRAP}(?<=\s)|\bno\s+longer\s+", LETTER),
-    (r"(?:[不未无無非没沒勿毋莫]|[禁严嚴]\s*[止禁]|免\s*[于於予])\s*", r"\w"),
     (
-        r"[不未无無没沒]\s*(?:[得能可应應予准许許须須需必是再会會宜有曾经經权權法]|应\s*当|應\s*當|可\s*以)\s*",
-        r"\w",
+        rf"(?:\b(?:not|never|cannot|neither|nor|without|non)|n['’]t)\s+(?:(?:to|be)\s+)?{_OPENING}",
+        rf"{_OPENING}\w",
+    ),
+    (rf"\bno{_WRAP}(?<=\s)|\bno\s+longer\s+", LETTER),
+    (rf"(?:[不未无無非没沒勿毋莫]|[禁严嚴]\s*[止禁]|免\s*[于於予])\s*{_OPENING}", rf"{_OPENING}\w"),
+    (
+        rf"[不未无無没沒]\s*(?:[得能可应應予准许許须須需必是再会會宜有曾经經权權法]|[应應]\s*[当當]|可\s*以)\s*{_OPENING}",
+        rf"{_OPENING}\w",
     ),
     (r"(?<![\w!])[!¬]", r"[\w(]"),
     ("!", "="),
@@ -95,11 +104,12 @@ def fault_at_edges(document: Document, start: int, end: int) -> Reason | None:
 
 
 def _fault(text: str, edge: int, rules: list[_Rule]) -> Reason | None:
-    # Runs of spaces shrink first, so that no indentation can push a neighbour out of reach.
-    before = _shrunk(text[max(0, edge - _REACH) : edge])[-_LONGEST_PART:]
-    after = _shrunk(text[edge : edge + _REACH])
+    start = max(0, edge - _REACH)
+    around = NOTE_MARK.sub(lambda mark: " " * len(mark[0]), text[start : edge + _REACH])
+    before, after = _plain(around[: edge - start])[-_LONGEST_PART:], _plain(around[edge - start :])
     return next((why for left, right, why in rules if right.match(after) and left.search(before)), None)
 
 
-def _shrunk(text: str) -> str:
+def _plain(text: str) -> str:
+    """Runs of spaces shrink, so that no indentation can push a neighbour out of reach."""
     return re.sub("  +", " ", text.translate(PLAIN)).lower()

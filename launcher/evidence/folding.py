@@ -17,9 +17,18 @@ UNSPACED = (
 WORD = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f])"
 LETTER = rf"(?:[^\W\d_{UNSPACED}]|[\u0300-\u036f])"
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-# Raised digits are a power after a number or a unit (10², km²), and the mark of a note anywhere else.
+# Raised digits are a power after a number, a variable or a unit (10², x², km²), and the mark of a note
+# anywhere else, as after a year.
+_BASES = (
+    r"(?<![A-Za-z])[A-Za-zα-ω]",
+    r"(?<![A-Za-z])(?:[kcdhmnμ]m|ft|in|yd|mi)",
+    r"\W\w\)",
+    f"[米{RAISED}⁻⁺]",
+)
 NOTE_MARK = re.compile(
-    rf"[{RAISED}](?<![\d{RAISED}⁻⁺)].)(?<!(?<![A-Za-z])[A-Za-z].)(?<!(?<![A-Za-z])[A-Za-z]{{2}}.)[{RAISED}]*"
+    f"[{RAISED}]"
+    + "".join(f"(?<!{base}.)" for base in _BASES)
+    + rf"(?:(?<!\d.)|(?<=\b(?:19|20)\d\d.))[{RAISED}]*"
 )
 
 SOFT_HYPHEN = "\xad"
@@ -30,7 +39,7 @@ _SAME = {
     **dict.fromkeys("‐‑‒–−﹣", "-"),
     **dict.fromkeys("―⸺", _LONG_DASH),
     **dict.fromkeys("·・‧", "·"),
-    "\ufffe": SOFT_HYPHEN,  # how PDFium writes a hyphen at a line end
+    **dict.fromkeys("\ufffe\x02", SOFT_HYPHEN),  # how PDFium writes a hyphen at a line end
     # Radicals that PDF fonts put in place of the characters, and that Unicode does not map back.
     **dict(
         zip(
@@ -92,9 +101,13 @@ BONE_SIZES: _Table[str, int] = _Table(lambda char: len(skeleton(char)))
 _MAYBE_SPACE, _MAYBE_DASH = "\t", SOFT_HYPHEN
 _OPTIONAL = {_MAYBE_SPACE: " ", _MAYBE_DASH: "-"}
 _SPACE = "\r"
-_BEFORE_FOLDING = (
+_BEFORE_FOLDING: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ...] = (
     (re.compile(r"(?<=\d)。(?=\d)"), ". "),
-    (re.compile(rf"(?<=\d[.．])(?=[{RAISED}])"), " "),
+    # The mark of a note may be typed as plain digits, but not so that it joins a number.
+    (re.compile(rf"(?<=\d[.,]){NOTE_MARK.pattern}|(?<=\d){NOTE_MARK.pattern}"), r" \g<0>"),
+    (NOTE_MARK, lambda mark: mark[0].translate(_LOWERED)),
+    # A web address is wrapped wherever the line is full.
+    (re.compile(r"(?://|www\.)\S+(?:\n\S+){1,3}"), lambda link: re.sub(r"(?<=\w)\n(?=\w)", "\0", link[0])),
     (re.compile(r"(?<=\d)，(?=\d)"), ",\0"),
     (re.compile(rf"([{UNSPACED}][\d.,]+)\r?\n(?=[\d.,]+[%{UNSPACED}])"), "\\1\0"),  # wrapped by width
 )
@@ -106,7 +119,9 @@ _AFTER_FOLDING = (
     # A space matters between two words, inside what would be a number, and beside what would be a sign.
     (
         re.compile(
-            rf" (?:(?<={WORD} )(?={WORD}|-\d|\.\d)|(?<=\d[.,:] )(?=\d)|(?<=- )(?<!\w- )(?<!\d - )(?=\d))"
+            rf" (?:(?<={WORD} )(?={WORD}|-\d|\.\d)|(?<=\d[.,:] )(?=\d)|(?<=\d )(?=[.,:] ?\d)"
+            rf"|(?<=- )(?<!\w- )(?<!\d - )(?=\d)"
+            rf"|(?<={_MAYBE_DASH} )(?<!\w-{_MAYBE_DASH} )(?<!\d -{_MAYBE_DASH} )(?=\d))"
         ),
         _SPACE,
     ),
@@ -124,9 +139,10 @@ def same_words(one: str, other: str) -> bool:
 
 
 def _canonical(text: str) -> str:
-    for pattern, replacement in _BEFORE_FOLDING:
-        text = pattern.sub(replacement, text)
-    text = NOTE_MARK.sub(lambda mark: mark[0].translate(_LOWERED), text).translate(_PRINTED).strip()
+    text = text.replace("\0", "\ufffd")
+    for pattern, change in _BEFORE_FOLDING:
+        text = pattern.sub(change, text)
+    text = text.translate(_PRINTED).strip()
     for pattern, replacement in _AFTER_FOLDING:
         text = pattern.sub(replacement, text)
     return text.replace(" ", "").replace(_SPACE, " ").replace("\0", _MAYBE_SPACE)

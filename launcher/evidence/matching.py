@@ -40,7 +40,7 @@ class Quote:
     @cached_property
     def slight(self) -> bool:
         """Whether it could be found in nearly any text."""
-        bones = self.skeleton[:200].decode(errors="ignore")
+        bones = self.skeleton.decode()
         if re.search(r"\d", bones) and len("".join(self.text.split())) >= 3:
             return False
         weight = sum(map(str.isalnum, bones)) + len(_HEAVY.findall(bones))
@@ -48,10 +48,11 @@ class Quote:
 
     def spans(self, document: Document) -> Iterator[Span]:
         """Where the document has the same words, whatever stands next to them. Spans may repeat."""
-        if not self.skeleton:
+        if self.slight and sum(map(str.isalnum, self.text)) < 2:
             return
+        fence = BAR.encode() * self.slight  # a whole cell of a table says something, however short it is
         for view in document.views:
-            for at in view.find(self.skeleton):
+            for at in (at + len(fence) for at in view.find(fence + self.skeleton + fence)):
                 start, end = self._with_dashes(view.text, *view.from_skeleton(at, at + len(self.skeleton)))
                 if same_words(view.text[start:end], self.text):
                     yield view.to_source(start, end)
@@ -59,9 +60,7 @@ class Quote:
             yield from row.spans(document)
 
     def judged(self, document: Document) -> Iterator[tuple[Span, Reason]]:
-        for span in self.spans(document):
-            if not self.slight or _is_cell(document, *span):
-                yield span, fault_at_edges(document, *span) or Reason.FOUND
+        return ((span, fault_at_edges(document, *span) or Reason.FOUND) for span in self.spans(document))
 
     def passages(self, document: Document) -> Iterator[Passage]:
         return (passage_at(document, *span) for span, why in self.judged(document) if why is Reason.FOUND)
@@ -138,10 +137,3 @@ def _dashes(quote: str, outside: str) -> int:
 
 def _is_dash(char: str) -> bool:
     return char.isprintable() and not char.isspace()
-
-
-def _is_cell(document: Document, start: int, end: int) -> bool:
-    """A whole cell of a table says something, however short it is."""
-    text = document.text
-    fenced = text.endswith(f"{BAR} ", 0, start) and text.startswith(f" {BAR}", end)
-    return fenced and sum(map(str.isalnum, text[start:end])) > 1

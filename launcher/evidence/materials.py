@@ -5,6 +5,7 @@ import os
 import threading
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from launcher.evidence.document import Document
@@ -94,7 +95,7 @@ class Materials:
         return matches[0]
 
     def _read(self, name: str) -> Document:
-        target = Path(os.path.realpath(self._paths[name]))
+        target = _target(self._paths[name])
         if not target.is_relative_to(self.folder):
             return Document(name, unreadable="a link out of the materials folder; copy the file in")
         return read_document(target, name)
@@ -112,7 +113,7 @@ def _walk(folder: Path) -> Iterator[Path]:
                         continue
                     if entry.is_dir(follow_symlinks=False):
                         pending.append(Path(entry))
-                    else:
+                    elif not (os.path.isdir(entry) and _target(Path(entry)).is_relative_to(folder)):
                         yield Path(entry)
         except OSError as error:
             if current == folder:
@@ -120,6 +121,11 @@ def _walk(folder: Path) -> Iterator[Path]:
             yield current
 
 
+def _target(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Path.resolve raises on a loop of links
+
+
+@lru_cache(maxsize=2 * MAX_FILES)
 def _loosely(name: str) -> str:
     """A name as another system may spell it: `./`, backslashes, letter case, composed accents."""
     return unicodedata.normalize("NFC", str(PurePosixPath(name.strip().replace("\\", "/")))).casefold()

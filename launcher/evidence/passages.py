@@ -37,8 +37,8 @@ class Passage:
 
 def passage_at(document: Document, start: int, end: int) -> Passage:
     original = document.text[start:end]
-    before, after = _lead(*document.view_at(start)), _tail(*document.view_at(end - 1))
-    sentence = _flowing(document, before, start) + original + _flowing(document, end, after)
+    first, last = _lead(*document.view_at(start)), _tail(*document.view_at(end - 1))
+    sentence = _flowing(document, first, start + 1)[:-1] + original + _flowing(document, end - 1, last)[1:]
     return Passage(document.name, document.place(start), start, end, original, sentence.strip())
 
 
@@ -62,7 +62,7 @@ def _tail(view: View, last: int) -> int:
 
 def _flowing(document: Document, start: int, end: int) -> str:
     """`text[start:end]`, less a page footer or the like that interrupts it."""
-    if start < end and Aside.INTERRUPTION in document.asides:
+    if Aside.INTERRUPTION in document.asides:
         view = document.views[1]
         first, last = view.from_source(start), view.from_source(end - 1)
         if first is not None and last is not None:

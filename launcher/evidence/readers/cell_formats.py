@@ -107,13 +107,14 @@ def _figures(value: Decimal, body: list[str]) -> str:
 
 def _fraction(value: Decimal, pattern: str) -> str:
     above, _, below = pattern.partition("/")
-    whole = int(value) if " " in above.replace("\\", "") else 0
+    mixed = " " in above
+    whole = int(value) * mixed
     if fixed := re.match(r"[1-9]\d*", below):
         top, bottom = round((value - whole) * int(fixed[0])), int(fixed[0])
     else:
         largest = 10 ** sum(map(below.count, _DIGITS)) - 1
         top, bottom = Fraction(value - whole).limit_denominator(largest).as_integer_ratio()
-    if whole and top in (0, bottom):
+    if mixed and top in (0, bottom):
         return str(whole + top // bottom)
     return f"{whole or ''} {top}/{bottom}"
 

@@ -1,5 +1,6 @@
 """A document while a reader writes it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -8,7 +9,13 @@ from launcher.evidence.folding import NOTE_MARK, RAISED
 from launcher.evidence.views import Span
 
 _LINES_SECTION = 10_000  # characters; bounds the counting that one place takes
+_TAIL = 10  # characters; enough to tell what a raised figure stands on
 _RAISE = str.maketrans("0123456789-−+", RAISED + "⁻⁻⁺")
+# A sentence that is wrapped in a comment or a quoted reply has the same marker on each line. A marker
+# that opens such a block is never stepped over: it is what tells dead code from live, and who spoke.
+_REPEATED_MARKER = re.compile(
+    r"^[ \t]*+(>(?: ?>)*+|(?:#++|//[/!]?|--|\*)(?=\s)).*\n(?=([ \t]*\1)(?! ?>)(?:\s|[^\W\d]))", re.M
+)
 
 
 class Draft:
@@ -31,20 +38,20 @@ class Draft:
         if aside and text:
             self.aside(aside, [(self.size, self.size + len(text))])
         self._parts.append(text)
-        self._tail = (self._tail + text[-4:])[-4:]
+        self._tail = (self._tail + text[-_TAIL:])[-_TAIL:]
         self.size += len(text)
 
     def aside(self, kind: Aside, spans: Iterable[Span], base: int = 0) -> None:
         self._asides[kind] += ((base + start, base + end) for start, end in spans)
 
-    def superscript(self, text: str, aside: Aside | None = None) -> None:
+    def superscript(self, text: str) -> None:
         """Raised figures stay raised, so that 10² is never 102. The mark of a note may be left out."""
         if text.strip("0123456789-−+, "):
-            self.write(text, aside or (Aside.MARK if text.startswith(("[", "*", "†", "‡")) else None))
-            return
-        text = raised(text)
-        is_note = NOTE_MARK.match(self._tail + text, len(self._tail))
-        self.write(text, aside or (Aside.MARK if is_note else None))
+            is_note = re.match(r"[\[*†‡①-⑳]", text)
+        else:
+            text, base = text.translate(_RAISE), self._tail.rstrip(RAISED)
+            is_note = NOTE_MARK.match(base + text.lstrip(", "), len(base))
+        self.write(text, Aside.MARK if is_note else None)
 
     def end_paragraph(self) -> None:
         if self.size and not self._tail.endswith("\n\n"):
@@ -57,6 +64,9 @@ class Draft:
         self.write(f"[{place}]\n\n")
 
     def lines(self, text: str) -> None:
+        self.aside(
+            Aside.INTERRUPTION, (match.span(2) for match in _REPEATED_MARKER.finditer(text)), self.size
+        )
         line = 1
         for start in range(0, len(text), _LINES_SECTION):
             self._sections.append(Section(self.size + start, "", "lines", line))
@@ -94,7 +104,3 @@ class Draft:
         return Document(
             self.name, text, None, tuple(self.gaps), tuple(self._sections), asides, self.delimiter
         )
-
-
-def raised(figures: str) -> str:
-    return figures.translate(_RAISE)

@@ -36,8 +36,9 @@ class _Writer:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._paragraphs = 0
-        self._cells = 0  # how many cells are open
-        self._fresh = True  # nothing has been written in this paragraph
+        self._bare_cell = False  # a cell has begun, and has no text yet
+        self._ended = False  # a paragraph has, so that more text starts another
+        self._fresh = True  # nothing has been written in this paragraph or row
         self._space = False  # one is due before the next text
         self._label = ""  # so is this number of a list item
         self._lists: list[tuple[int, str | None]] = []
@@ -69,7 +70,7 @@ class _Writer:
             return False
         if tag in ("td", "th"):
             self._text(f" {BAR} ")
-            self._cells += 1
+            self._bare_cell = True
         elif tag == "br" and not self._fresh:
             self._draft.write("\n")
         elif tag == "ol":
@@ -85,7 +86,7 @@ class _Writer:
 
     def _leave(self, tag: str) -> None:
         if tag in ("td", "th"):
-            self._cells -= 1
+            self._ended = self._bare_cell = False
         elif tag == "tr":
             self._text(f" {BAR}")
             self._draft.write("\n")
@@ -97,18 +98,17 @@ class _Writer:
     def _edge(self, tag: str) -> None:
         if tag in ("s", "strike"):
             self._text("~~")
-        elif _BLOCK.fullmatch(tag) and self._cells:
-            self._space = True
-        elif _BLOCK.fullmatch(tag):
-            self._draft.end_paragraph()
-            self._fresh = True
+        elif _BLOCK.fullmatch(tag) and not self._bare_cell:
+            self._ended = True
 
     def _text(self, text: str, raised: bool = False) -> None:
         words = re.sub(r"[ \t\n\r\f]+", " ", text).strip()
         self._space |= text[:1].isspace()
         if not words:
             return
-        if self._fresh:
+        if self._ended:
+            self._draft.end_paragraph()
+        if self._fresh or self._ended:
             self._paragraphs += 1
             self._draft.at(f"paragraph {self._paragraphs}")
         elif self._space:
@@ -116,3 +116,4 @@ class _Writer:
         self._draft.write(self._label, Aside.MARK)
         (self._draft.superscript if raised else self._draft.write)(words)
         self._fresh, self._space, self._label = False, text[-1].isspace(), ""
+        self._ended = self._bare_cell = False

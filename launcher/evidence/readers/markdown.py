@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from launcher.evidence.document import Aside
 from launcher.evidence.readers.draft import Draft
-from launcher.evidence.readers.text import QUOTED_LINE, decode
+from launcher.evidence.readers.text import decode
 from launcher.evidence.views import Span
 
 # Parsers give no offsets for inline markup, so it is found here. Each group is a piece of markup.
@@ -21,6 +21,7 @@ _MARKUP = [
         r"\*\*(\*)(?=[^\s*])[^*]{1,1000}(\*)\*\*",
         rf"(__?)(?<!\w_)(?<!\w__)(?=[^\s_]){_INSIDE}(?<=[^\s_])(\1)(?!\w)|(__)(?<!\w__)[^_]{{1,1000}}(__)(?!\w)",
         r"(\[)[^\[\]]{1,1000}(\]\((?:[^()\n]|\([^()\n]*\)){0,2000}\))",
+        r"(?m)^[ \t]*+([-*+]|#{1,6}) ",
         r"(\[\^[\w-]+\])(?!:)",
         r"(\\)[!-/:-@\[-`{-~]",
         r"(</?(?:b|i|u|em|strong|mark)>)",
@@ -31,7 +32,6 @@ _MARKUP = [
 def read(data: bytes, draft: Draft) -> None:
     text = decode(data)
     prose = _CODE.sub(lambda code: "x" * len(code[0]), text)  # a star in code is a star
-    draft.aside(Aside.INTERRUPTION, (match.span() for match in QUOTED_LINE.finditer(prose)))
     draft.aside(Aside.MARK, (span for pattern in _MARKUP for span in _groups(pattern, prose)))
     draft.aside(Aside.CODE_MARK, _groups(_CODE, text))
     draft.lines(text)

@@ -51,11 +51,13 @@ def _open(data: bytes) -> pdfium.PdfDocument:
 def _read_page(file: pdfium.PdfDocument, index: int) -> tuple[Page, str | None]:
     try:
         with closing(file[index]) as page:
-            _, bottom, _, top = page.get_bbox()
+            if raw.FPDFPage_GetAnnotCount(page.raw):  # what is typed into a form is not yet part of the page
+                raw.FPDFPage_Flatten(page.raw, raw.FLAT_NORMALDISPLAY)
+        with closing(file[index]) as page:
             lines = lines_of(page)
-            return Page(lines, bottom, top), _fault(page, lines)
+            return Page(lines, page.get_bbox()), _fault(page, lines)
     except pdfium.PdfiumError:
-        return Page([], 0, 0), "damaged"
+        return Page([]), "damaged"
 
 
 def _fault(page: pdfium.PdfPage, lines: list[Line]) -> str | None:
@@ -76,19 +78,19 @@ def _write(pages: list[Page], unread: set[int], draft: Draft) -> None:
     skippable = interruptions(pages)
     for number, page in enumerate(pages, 1):
         draft.at(f"page {number}")
-        if number in unread and skippable.issuperset(page.lines) and draft.size:
+        body = {line for line in page.lines if skippable.get(line, 0) <= len(line.text)}
+        if number in unread and not body and draft.size:
             draft.heading(f"page {number}")  # so that no quote steps over what was not read
         previous = None
         for line in page.lines:
-            start = draft.size
-            if line not in skippable:
+            if line in body:
                 draft.write("\n" if previous and _new_paragraph(previous, line) else "")
                 previous = line
+            if line in skippable:
+                draft.aside(Aside.INTERRUPTION, [(0, skippable[line])], draft.size)
             for text, raised in line.runs:
                 (draft.superscript if raised else draft.write)(text)
             draft.write("\n")
-            if line in skippable:
-                draft.aside(Aside.INTERRUPTION, [(start, draft.size)])
 
 
 def _new_paragraph(one: Line, other: Line) -> bool:

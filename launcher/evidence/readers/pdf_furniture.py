@@ -1,18 +1,21 @@
-"""Find the lines that interrupt a PDF's running text: headers, footers, watermarks and footnotes.
+"""Find the lines that interrupt a PDF's running text: headers, footers, line numbers and footnotes.
 
 They stay in the document and can be quoted. Finding them only lets a quote step over them.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
+from statistics import mode
 
-from launcher.evidence.readers.pdf_lines import Line
+from launcher.evidence.readers.pdf_lines import Line, turned
 
 _MARGIN = 0.2  # of the page's height
+_OUTER_MARGIN = 0.065
 _MARGIN_LINES = 5
+_LEAST_NUMBERED = 10
 _PAGE_NUMBER = re.compile(
     r"[-–—\s]*(?:page\s*)?第?\s*(?:\d{1,4}|[ivx]{1,5})\s*[页頁]?(?:[\s,，/]*(?:of|/|共)\s*\d+\s*[页頁]?)?[-–—\s]*",
     re.I,
@@ -23,17 +26,38 @@ _NOTE_START = re.compile(r"\[?\d{1,3}(?!\d|[.,]\d)|[*†‡①-⑳]")
 @dataclass(frozen=True)
 class Page:
     lines: list[Line]
-    bottom: float
-    top: float
+    box: tuple[float, float, float, float] = (0, 0, 1, 1)
+
+    @cached_property
+    def angle(self) -> int:
+        return mode(line.angle for line in self.lines)
+
+    def inset(self, line: Line) -> float:
+        """How far a line is from the head or the foot of the page, as a share of its height."""
+        bottom, top = sorted(turned(x, y, self.angle)[1] for x, y in (self.box[:2], self.box[2:]))
+        return min(top - line.y, line.y - bottom) / (top - bottom or 1)
 
 
-def interruptions(pages: list[Page]) -> set[Line]:
-    found: set[Line] = set()
+def interruptions(pages: list[Page]) -> dict[Line, int]:
+    """The lines that interrupt, each with how many of its characters do, its line end included."""
+    found: dict[Line, int] = {}
     for index, page in enumerate(pages):
         if page.lines:
-            found.update(_furniture(pages, index))
-            found.update(_footnotes([line for line in page.lines if line not in found]))
+            found |= _line_numbers(page.lines)
+            found |= {line: len(line.text) + 1 for line in _furniture(pages, index)}
+            rest = [line for line in page.lines if line not in found]
+            found |= {line: len(line.text) + 1 for line in _footnotes(rest)}
     return found
+
+
+def _line_numbers(lines: list[Line]) -> dict[Line, int]:
+    """The numbers down the margin of a pleading, a bill or a transcript."""
+    found: dict[Line, int] = {}
+    for line in lines:
+        label = str(len(found) + 1)
+        if line.text.partition(" ")[0] == label:
+            found[line] = len(label) + 1
+    return found if len(found) >= max(_LEAST_NUMBERED, len(lines) * 0.4) else {}
 
 
 def _furniture(pages: list[Page], index: int) -> Iterator[Line]:
@@ -45,12 +69,10 @@ def _furniture(pages: list[Page], index: int) -> Iterator[Line]:
         return any(_repeats(line, twin, step) for step, other in nearby for twin in other.lines)
 
     def is_furniture(line: Line) -> bool:
-        inset = min(page.top - line.y, line.y - page.bottom)
-        return inset < (page.top - page.bottom) * _MARGIN and (recurs(line) or _is_page_number(line, upright))
+        return page.inset(line) < _MARGIN and (recurs(line) or _is_page_number(line, upright))
 
-    angle = Counter(line.angle for line in page.lines).most_common(1)[0][0]
-    upright = sorted((line for line in page.lines if line.angle == angle), key=lambda line: line.y)
-    yield from (line for line in page.lines if line.angle != angle and recurs(line))
+    upright = sorted((line for line in page.lines if line.angle == page.angle), key=lambda line: line.y)
+    yield from (line for line in page.lines if line.angle != page.angle and recurs(line))
     for inwards in (upright, upright[::-1]):
         yield from takewhile(is_furniture, inwards[:_MARGIN_LINES])
         yield from _running_head(inwards, page)
@@ -81,8 +103,7 @@ def _running_head(inwards: list[Line], page: Page) -> list[Line]:
     if len(inwards) < 3:
         return []
     line, neighbour = inwards[:2]
-    outermost = min(page.top - line.y, line.y - page.bottom) < (page.top - page.bottom) * 0.065
-    return [line] if outermost and abs(line.y - neighbour.y) > line.size * 2.2 else []
+    return [line] if page.inset(line) < _OUTER_MARGIN and abs(line.y - neighbour.y) > line.size * 2.2 else []
 
 
 def _footnotes(lines: list[Line]) -> Iterator[Line]:

@@ -12,7 +12,7 @@ import pypdfium2.raw as raw  # type: ignore[import-untyped]
 
 _HYPHEN = "\x02"  # PDFium's sign for a hyphen at a line end; it leaves out the line break
 _LINE = re.compile(rf"[^\r\n{_HYPHEN}]+{_HYPHEN}?")
-_FIGURE = re.compile(r"[\d*†‡]|[-−+](?=\d)")
+_FIGURE = re.compile(r"[\d*†‡①-⑳\[\]]|[-−+,](?=\d)")
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def _split(sheet: pdfium.PdfTextPage, inked: list[int]) -> list[list[int]]:
     if not inked:
         return []
     first, last = _glyph(sheet, inked[0]), _glyph(sheet, inked[-1])
-    if first.angle or first.y - last.y < last.size * 0.7:
+    if first.y - last.y < last.size * 0.7:
         return [inked]
     lefts = [_glyph(sheet, index).x for index in inked]
     breaks = [at for at in range(1, len(inked)) if lefts[at] < lefts[at - 1] - last.size * 2]
@@ -116,7 +116,14 @@ def _glyph(sheet: pdfium.PdfTextPage, index: int) -> Glyph:
     raw.FPDFText_GetCharOrigin(sheet.raw, index, x, y)
     raw.FPDFText_GetMatrix(sheet.raw, index, matrix)
     size = abs(raw.FPDFText_GetFontSize(sheet.raw, index)) * math.hypot(matrix.c, matrix.d)
-    return Glyph(x.value, y.value, size, round(math.degrees(math.atan2(matrix.b, matrix.a))))
+    angle = round(math.degrees(math.atan2(matrix.b, matrix.a)))
+    return Glyph(*turned(x.value, y.value, angle), size, angle)
+
+
+def turned(x: float, y: float, angle: int) -> tuple[float, float]:
+    """A point, as seen by someone who turns the page to read text that runs at this angle."""
+    sin, cos = math.sin(math.radians(angle)), math.cos(math.radians(angle))
+    return x * cos + y * sin, y * cos - x * sin
 
 
 def _mended(text: str) -> str:

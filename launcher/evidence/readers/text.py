@@ -1,29 +1,41 @@
 """Plain text and source code."""
 
 import re
-from pathlib import PurePosixPath
 
 import chardet
 
-from launcher.evidence.document import Aside
 from launcher.evidence.errors import Unreadable
 from launcher.evidence.readers.draft import Draft
 
-QUOTED_LINE = re.compile(r"^ {0,3}>(?: ?>)*(?: |$|(?=[^\W\d]))", re.M)
-_COMMENT_LINE = re.compile(r"^[ \t]*(?:#+|//[/!]?|--|\*) ", re.M)
+# Among all the encodings that there are, a file with one £ in it is too often taken for another.
+_ENCODINGS = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "gb18030",
+    "big5",
+    "cp1252",
+)
+_COLOUR = re.compile(rb"\x1b\[[0-9;]*[mK]")  # in a log that was saved from a terminal
 
 
 def decode(data: bytes) -> str:
     """The text of a file, with `\\n` for line ends."""
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
-    if encoding is None:
-        raise Unreadable("a binary file, not text")
-    return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+    found = chardet.detect(
+        data,
+        include_encodings=_ENCODINGS,
+        no_match_encoding=None,
+        max_bytes=len(data) or 1,
+        prefer_superset=True,
+    )
+    if found["encoding"] is None:
+        raise Unreadable("a binary file, or text in an unknown encoding; save it as UTF-8")
+    return data.decode(found["encoding"]).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read(data: bytes, draft: Draft) -> None:
-    text = decode(data)
-    # A sentence that is wrapped in a comment, or in a quoted reply, has a marker on each line.
-    marker = QUOTED_LINE if PurePosixPath(draft.name).suffix.lower() in ("", ".txt") else _COMMENT_LINE
-    draft.aside(Aside.INTERRUPTION, (match.span() for match in marker.finditer(text)))
-    draft.lines(text)
+    draft.lines(decode(_COLOUR.sub(b"", data)))
