@@ -86,6 +86,8 @@ class Cell:
         prelude.write_bytes(os.fsencode(f"unset -v {' '.join(plain)}\n{self._prelude(tmp)}"))
         shell = {"CLAUDE_CODE_SHELL": program("bash"), "CLAUDE_ENV_FILE": str(prelude)}
         options = Options(env=dict.fromkeys(secrets.difference(plain), "") | shell)
+        if self.enabled and _LINUX and os.geteuid() == 0:
+            options += worker.without_kernel_settings(self.scratch)
         if self.enabled:
             options += worker.sandboxed(
                 self.terms.policy(self.worktree, tmp),

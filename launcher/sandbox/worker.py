@@ -1,5 +1,7 @@
 """The policy as flags and settings of a worker's client."""
 
+import os
+import shlex
 import sys
 from collections.abc import Collection
 from pathlib import Path
@@ -7,7 +9,7 @@ from pathlib import Path
 from launcher.client.options import Json, Options
 from launcher.rules import Access, Role
 from launcher.sandbox.policy import Mode, Policy
-from launcher.sandbox.programs import script
+from launcher.sandbox.programs import program, script
 
 _LEAN = ("Read", "Edit", "Write", "Bash")
 _SAFE = (*_LEAN, "Grep", "Glob", "NotebookEdit", "WebFetch", "WebSearch")
@@ -48,6 +50,15 @@ def surroundings(worktree: Path, access: Access) -> Options:
 def fetch_hook(gate_port: int) -> Options:
     hook = {"type": "http", "url": f"http://127.0.0.1:{gate_port}/fetch", "onFailure": "block"}
     return Options(settings={"hooks": {"PreToolUse": [{"matcher": "WebFetch", "hooks": [hook]}]}})
+
+
+def without_kernel_settings(scratch: Path) -> Options:
+    """For root, whom the client's sandbox leaves free to write them."""
+    python = [os.path.realpath(sys.executable), "-I", "-S", "-c", script("landlock.py")]
+    prefix = scratch / "prefix"
+    prefix.write_text(f'#!/bin/sh\nexec {shlex.join([*python, program("bash"), "-c"])} "$1"\n')
+    prefix.chmod(0o700)
+    return Options(env={"CLAUDE_CODE_SHELL_PREFIX": str(prefix)})
 
 
 def sandboxed(

@@ -154,7 +154,7 @@ def test_ordinary_work_succeeds(site, home, monkeypatch, who):
     write(site.worktree / "node_modules/z/dist/index.js", "installed")
     python = f"{sys.executable} -S -c '{{}}'".format
     work = {
-        "write the worktree": "mkdir src && echo x > src/a",
+        "write the worktree": "mkdir src lib && echo x > src/a && ln src/a lib/a",
         "write temporary files": 'touch "$(mktemp -d)/a"',
         "write caches": 'mkdir -p "$XDG_CACHE_HOME/a" "$npm_config_cache" "$UV_CACHE_DIR"',
         "read history": "git log -p | grep 'A project' && git status",
@@ -166,6 +166,7 @@ def test_ordinary_work_succeeds(site, home, monkeypatch, who):
         "see harmless variables": '[ "$TOKENIZERS_PARALLELISM$GIT_AUTHOR_NAME" = "falseTest User" ]',
         "see added variables": '[ "$ADDED" = "it\'s \\$HOME" ]',
         "open the npmrc, as yarn must": "cat ~/.npmrc",
+        "end a pipe early": 'yes | head -1; [ "${PIPESTATUS[0]}" = 141 ]',
         "serve itself": python(
             'from socket import *; s = create_server(("127.0.0.1", 0)); create_connection(s.getsockname())'
         ),
@@ -196,7 +197,8 @@ def test_git_works_without_the_sign_ins_in_its_config(site, monkeypatch, who):
     assert site.successes(who, leaks | work) == set(leaks | work if who == "unconfined" else work)
 
 
-def test_a_check_cannot_change_kernel_settings_even_for_root(site):
-    assert site.successes(
-        "check", {"read": "test -r /proc/sys/vm/swappiness", "write": "test -w /proc/sys/vm/swappiness"}
-    ) == {"read"}
+@pytest.mark.parametrize("who", ["worker", "check"])
+def test_not_even_root_can_write_kernel_settings(site, who):
+    # This one belongs to the sandbox's own network namespace, and is opened but never written.
+    setting = "/proc/sys/net/ipv4/ip_default_ttl"
+    assert site.successes(who, {"read": f"cat {setting}", "write": f"exec 3>>{setting}"}) == {"read"}
