@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from launcher.client.user_settings import SettingsFile
 _FILE_RULE = re.compile(r"(Read|Edit|Write)\((.+)\)", re.DOTALL)
 _FETCH_RULE = re.compile(r"WebFetch\(domain:(.+)\)")
 _INSTALLED = {"node_modules", "site-packages"}
-_MAGIC = re.compile(r"[*?[]")
+_MAGIC = re.compile(r"[*?\[\\]")
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,8 @@ class FileRule:
     """As in .gitignore, a bare name matches at any depth."""
 
     def texts(self, worktree: Path) -> list[str]:
-        base = re.sub(r"([*?[\]\\])", r"\\\1", str(self.base or worktree))
+        # The client reads no escape for `?`, but a wildcard matches itself anyway.
+        base = re.sub(r"([\[\]\\])", r"\\\1", str(self.base or worktree))
         absolute = f"{self.tool}(/{Path(base, self.pattern)})"
         # Not written with `**/`, which would have the client search the worktree before every command.
         return [absolute, f"{self.tool}({self.pattern})"] if self.anywhere else [absolute]
@@ -108,8 +110,20 @@ def _moved(rule: FileRule, checkout: Path) -> Iterator[FileRule]:
         yield FileRule(tool, None, str(Path(glob.escape(str(real.relative_to(checkout))), rest)))
         return
     yield FileRule(tool, base, rest)
-    if checkout.is_relative_to(real) and rest.startswith("**/"):
-        yield FileRule(tool, None, rest)
+    if checkout.is_relative_to(real):
+        remainders = _remainders(parts, checkout.relative_to(real).parts)
+        yield from (FileRule(tool, None, pattern) for pattern in sorted(set(remainders)))
+
+
+def _remainders(pattern: Sequence[str], folders: Sequence[str]) -> Iterator[str]:
+    """What is left of a pattern after each way in which its start can match the folders."""
+    if pattern and not folders:
+        yield "/".join(pattern)
+    elif pattern and pattern[0] == "**":
+        yield from _remainders(pattern, folders[1:])
+        yield from _remainders(pattern[1:], folders)
+    elif pattern and fnmatchcase(folders[0], pattern[0]):
+        yield from _remainders(pattern[1:], folders[1:])
 
 
 def _matches(base: Path, pattern: str) -> list[Path]:

@@ -1,0 +1,80 @@
+"""From the user's rules to paths, and from paths to a policy."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+from launcher.client.user_settings import user_settings
+from launcher.sandbox import seatbelt
+from launcher.sandbox.policy import Mode, Policy
+from launcher.sandbox.user_rules import UserRules
+from tests.sandbox.conftest import write
+
+FILES = ("w/.env", "w/a/.env", "w/a/b/key.pem", "w/[id]/page", "w/node_modules/x/key.pem", "home/notes/day")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "named"),
+    [
+        (".env", {"w/.env", "w/a/.env"}),
+        ("./.env", {"w/.env", "w/a/.env"}),
+        ("/.env", {"w/.env"}),
+        ("a/*", {"w/a/.env", "w/a/b"}),
+        ("b/**", {"w/a/b"}),
+        ("b/", {"w/a/b"}),
+        ("*.pem", {"w/a/b/key.pem"}),
+        ("/a/**/**.pem", {"w/a/b/key.pem"}),
+        (r"\[id\]/page", {"w/[id]/page"}),
+        (r"/\[id\]/page", {"w/[id]/page"}),
+        ("~/notes/**", {"home/notes"}),
+        ("~/checkout/a/b/**", {"w/a/b"}),
+        ("~/*/a/.env", {"w/a/.env"}),
+        ("~/**/checkout/.env", {"w/.env"}),
+        ("~/other*/.env", set()),
+        ("~/**/.env", {"w/.env", "w/a/.env"}),
+        ("//**/day", {"home/notes/day"}),
+        ("absent", set()),
+    ],
+)
+def test_a_deny_rule_names_the_same_files_in_a_worktree(home, tmp_path, pattern, named):
+    for name in FILES:
+        write(tmp_path / name, "")
+    checkout = home / "checkout"
+    write(checkout / ".claude/settings.json", {"permissions": {"deny": [f"Read({pattern})"]}})
+    paths = UserRules.of(user_settings(checkout), checkout).paths("Read", tmp_path / "w")
+    assert {str(path.relative_to(tmp_path)) for path in paths} == named
+
+
+def test_shortening_a_policy_changes_nobodys_access(tmp_path):
+    paths = [tmp_path / name for name in ("a", "a/b", "a/b/c", "a/b/c/d", "a/b2", "a b", "e", "e/f")]
+    for path in paths:
+        path.mkdir()
+
+    def access(listed, path):
+        """Whether the path can be read, and whether written."""
+        state = True, False
+        for folder in (*reversed(path.parents), path):
+            if (mode := listed.get(folder)) is Mode.READ_ONLY:
+                state = state[0], False
+            elif mode is Mode.READABLE:
+                state = True, state[1]
+            elif mode is not None:
+                state = (mode is Mode.WRITABLE,) * 2
+        return state
+
+    for seed in range(200):
+        chance = random.Random(seed)
+        listed = {path: chance.choice(list(Mode)) for path in chance.sample(paths, 5)}
+        listed = {path: Mode.HIDDEN if mode is Mode.EMPTY else mode for path, mode in listed.items()}
+        by_mode = {mode.name.lower(): [path for path in listed if listed[path] is mode] for mode in Mode}
+        kept = dict(Policy.of(**by_mode).paths)
+        assert [access(kept, path) for path in paths] == [access(listed, path) for path in paths], seed
+
+
+def test_a_path_is_never_part_of_a_seatbelt_profile():
+    path = Path('/work") (allow default) ("')
+    *words, profile = seatbelt.confine(Policy(((path, Mode.WRITABLE),)), [5432], network=False)
+    assert f"P0={path}" in words
+    assert "(allow default)" not in profile
+    assert profile.count("network-outbound") == 1
