@@ -3,7 +3,7 @@
 import time
 from contextlib import AbstractAsyncContextManager
 
-from launcher.batch.batch import Batch
+from launcher.batch.batch import Batch, note
 from launcher.batch.judge import Verdict, judge
 from launcher.batch.manager import Management
 from launcher.batch.plan import may_dispatch
@@ -15,7 +15,7 @@ from launcher.client.stream import Ending, Outcome
 from launcher.errors import LaunchError
 from launcher.ledger.records import AttemptRecord, Status, UnitRecord
 from launcher.repo.commits import read_ref
-from launcher.repo.pool import Worktree
+from launcher.repo.worktree import STRANDED, Worktree
 from launcher.session.process import in_thread
 
 MAX_REPORT_CHARACTERS = 100_000
@@ -79,6 +79,7 @@ class Attempt:
         if saved.stranded and not self.record.verdict:
             self.record.verdict = Verdict.SUBMODULE
             self.record.reason = f"no commit can carry its edits in the submodule {listing(saved.stranded)}"
+            note(unit, f"what it wrote in a submodule is kept in {self.ref}{STRANDED}")
         return None
 
     async def _converse(self, worktree: Worktree) -> None:

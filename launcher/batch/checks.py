@@ -38,7 +38,7 @@ class Result:
 async def run(runtime: Runtime, name: str, command: Command, cwd: Path, minutes: float) -> Result:
     output = _Output()
     async with spawn(runtime, command.argv, command.env, cwd) as child:
-        child.send(b"")
+        child.input.close()
         reading = asyncio.create_task(output.read(child.output))
         try:
             exit_code = await asyncio.wait_for(child.process.wait(), minutes * 60)

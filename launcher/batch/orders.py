@@ -11,7 +11,9 @@ from launcher.batch.scope import out_of_scope
 from launcher.batch.stored import exclusive, find_batch, result_ref
 from launcher.batch.table import Table
 from launcher.batch.workshop import Workshop
+from launcher.errors import LaunchError
 from launcher.ledger.records import BatchRecord, SessionRecord, Status
+from launcher.ledger.redaction import REDACTED
 from launcher.repo.commits import changes, set_ref
 from launcher.repo.snapshot import snapshot
 from launcher.session.budget import Purse
@@ -52,6 +54,7 @@ async def resume(shop: Workshop, id: str, max_usd: float | None) -> None:
     """Money that ran out is granted afresh. After a crash, what was spent still counts."""
     shop.sandbox.require()
     async with _opened(shop, id) as batch:
+        _require_whole_checks(batch)
         record, purse = batch.record, batch.run.purse
         if max_usd or (purse.halt and record.status is not Status.RUNNING):
             record.max_usd = max_usd or record.max_usd
@@ -63,6 +66,7 @@ async def resume(shop: Workshop, id: str, max_usd: float | None) -> None:
 async def send_back(shop: Workshop, id: str, unit: str, reason: str) -> None:
     shop.sandbox.require()
     async with _opened(shop, id) as batch:
+        _require_whole_checks(batch)
         await scheduler.send_back(batch, unit, reason)
 
 
@@ -77,6 +81,17 @@ async def _opened(shop: Workshop, id: str) -> AsyncIterator[Batch]:
         finally:
             result = _finished_part(batch) or record.tip
             await in_thread(set_ref, shop.repo, result_ref(id), result)
+
+
+def _require_whole_checks(batch: Batch) -> None:
+    """Only the launcher that was given a secret knows it: the ledger does not keep one."""
+    rows = [row for unit in batch.units.values() for row in (unit, *batch.rows_under(unit))]
+    for check in (batch.record.check_command, *(row.check_command for row in rows)):
+        if check and REDACTED in check:
+            raise LaunchError(
+                f"The check `{check}` held a secret, which was not stored, so it cannot run again. "
+                "`launch land` takes the finished units, and `launch status --plan` prints a plan to edit."
+            )
 
 
 def _finished_part(batch: Batch) -> str | None:

@@ -52,7 +52,7 @@ class Workshop:
         self.rules = rules
         self.sandboxed = sandboxed
         self.sandbox = Sandbox(repo, rules.config.sandbox, enabled=sandboxed)
-        self.pool = Pool(repo)
+        self.pool = Pool(repo, sandboxed=sandboxed)
         self.on_change: Callable[[UnitRecord], None] = lambda unit: None
         self._slots = asyncio.Semaphore(rules.config.jobs)
         self._ports = asyncio.Lock() if rules.config.sandbox.local_ports else nullcontext()

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from launcher.client.binary import find_client
+from launcher.client.hooks import EVENTS
 from launcher.client.options import Json, Options
 from launcher.rules import Role
 
 SERVER = "launch"
 TOOL_PREFIX = f"mcp__{SERVER}__"
 _DELEGATING_TOOLS = ("Agent", "Workflow")  # both can start a model of their own choosing
-_HOOKS = ("UserPromptSubmit", "PreToolUse", "PostToolBatch", "Stop", "SessionEnd")
 _LONGEST_CALL_MS = 2**31 - 1
 
 HEADLESS = Options(
@@ -49,21 +49,26 @@ def long_cache() -> Options:
     return Options(env={name: os.environ.get(name, "1h")})
 
 
-def link(url: str, token: str, env: Mapping[str, str], *, tools: bool) -> Options:
-    """Send the session's hooks, and its calls of our tools, to the launcher."""
-    headers = {"Authorization": f"Bearer {token}"}
-    hook = {"type": "http", "url": f"{url}/hook", "headers": headers, "onFailure": "block"}
-    server = {"type": "http", "url": f"{url}/mcp", "headers": headers}
-    # A proxy would be handed the token.
+def hooks_at(url: str, token: str) -> Options:
+    """For a lead. A sandbox would block these, so a headless session sends its hooks on its stream."""
+    hook = {"type": "http", "url": f"{url}/hook", "headers": _bearer(token), "onFailure": "block"}
+    return Options(settings={"hooks": {event: [{"hooks": [hook]}] for event in EVENTS}})
+
+
+def tools_at(url: str, token: str) -> Options:
+    server = {"type": "http", "url": f"{url}/mcp", "headers": _bearer(token)}
+    return Options(servers={SERVER: server | {"alwaysLoad": True, "timeout": _LONGEST_CALL_MS}})
+
+
+def no_proxy(env: Mapping[str, str]) -> Options:
+    """Reach the launcher directly: a proxy would be handed the session's token."""
     hosts = f"{env.get('NO_PROXY', '')},{env.get('no_proxy', '')},127.0.0.1".split(",")
     direct = "*" if "*" in hosts else ",".join(dict.fromkeys(filter(None, hosts)))
-    return Options(
-        settings={
-            "hooks": {event: [{"hooks": [hook]}] for event in _HOOKS},
-            "env": {"NO_PROXY": direct, "no_proxy": direct},
-        },
-        servers={SERVER: server | {"alwaysLoad": True, "timeout": _LONGEST_CALL_MS}} if tools else {},
-    )
+    return Options(settings={"env": {"NO_PROXY": direct, "no_proxy": direct}})
+
+
+def _bearer(token: str) -> Json:
+    return {"Authorization": f"Bearer {token}"}
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from launcher.client.options import Json
 
+EVENTS = ("UserPromptSubmit", "PreToolUse", "PostToolBatch", "Stop", "SessionEnd")
+
 
 @dataclass(frozen=True)
 class Hook:

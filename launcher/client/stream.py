@@ -1,4 +1,4 @@
-"""Talk to a headless client: one prompt in, and a stream of events out."""
+"""Talk to a headless client: a prompt and the answers to hooks go in, and events come out."""
 
 import json
 import re
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
+from launcher.client.hooks import EVENTS, Hook
 from launcher.client.options import Json
 from launcher.client.usage import Usage
 
@@ -45,10 +46,33 @@ class Spent:
     """The answer is complete and calls tools, so another request will follow."""
 
 
-def prompt_line(text: str) -> bytes:
+@dataclass(frozen=True)
+class Question:
+    """A hook. The client waits for the answer."""
+
+    id: str
+    hook: Hook
+
+    def answered(self, answer: Json) -> bytes:
+        response = {"subtype": "success", "request_id": self.id, "response": answer}
+        return _line({"type": "control_response", "response": response})
+
+
+def opening(prompt: str) -> bytes:
+    """Ask for the hooks, and give the prompt."""
+    hooks = {event: [{"hookCallbackIds": [event]}] for event in EVENTS if event != "SessionEnd"}
+    asking = {
+        "type": "control_request",
+        "request_id": "hooks",
+        "request": {"subtype": "initialize", "hooks": hooks},
+    }
     # Without `client_composed`, an @path in the text would make the client read that file.
-    line = {"type": "user", "message": {"role": "user", "content": text}, "client_composed": True}
-    return json.dumps(line).encode() + b"\n"
+    message = {"type": "user", "message": {"role": "user", "content": prompt}, "client_composed": True}
+    return _line(asking) + _line(message)
+
+
+def _line(value: Json) -> bytes:
+    return json.dumps(value).encode() + b"\n"
 
 
 class Stream:
@@ -58,12 +82,14 @@ class Stream:
         self._messages: dict[str, Json] = {}
         self._current: Json = {}
 
-    def read(self, line: bytes) -> Iterator[Spent | Ending]:
+    def read(self, line: bytes) -> Iterator[Spent | Question | Ending]:
         try:
             event = json.loads(line)
         except ValueError:  # the last line of a client that was killed
             return
         match event:
+            case {"type": "control_request", "request": {"subtype": "hook_callback", "input": hook}}:
+                yield Question(event["request_id"], Hook.of(hook))
             case {"type": "stream_event", "event": {"type": "message_start", "message": message}}:
                 self._current = self._messages[message["id"]] = message
                 yield Spent(Usage.of(message), goes_on=False)

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from launcher.client.command import Command, link, long_cache, own_tools, pins
+from launcher.client.command import Command, hooks_at, long_cache, no_proxy, own_tools, pins, tools_at
 from launcher.client.options import Options
 from launcher.client.passthrough import Passthrough
 from launcher.client.user_settings import SettingsFile
@@ -55,8 +55,8 @@ class Lead:
         for settings in [*(file.values for file in self.user_settings), self.given.options.settings]:
             env |= settings.get("env", {})
         options = self.given.options + own_tools(self.role) + pins(self.role)
-        options += link(url, ticket.token, env, tools=self.dispatches)
-        options += long_cache() if self.dispatches else Options()
+        options += hooks_at(url, ticket.token) + no_proxy(env)
+        options += tools_at(url, ticket.token) + long_cache() if self.dispatches else Options()
         command = Command.build(options, "--append-system-prompt-file", self.system_prompt, ticket.folder)
         operands = [*filter(None, [self.prompt]), *self.given.operands]
         return replace(command, argv=[*command.argv, "--", *operands]) if operands else command

@@ -22,13 +22,9 @@ _GRACE_SECONDS = 2
 @dataclass
 class Child:
     process: Process
+    input: asyncio.StreamWriter
     output: asyncio.StreamReader
     """Standard output and standard error."""
-
-    def send(self, everything: bytes) -> None:
-        assert self.process.stdin
-        self.process.stdin.write(everything)
-        self.process.stdin.close()
 
     async def end(self) -> None:
         """End the process, and whatever is left of its group."""
@@ -54,8 +50,9 @@ async def spawn(
         process = await asyncio.create_subprocess_exec(
             *argv, env=env, cwd=cwd, stdin=PIPE, stdout=sink, stderr=sink, start_new_session=True
         )
-    child = Child(process, output)
-    with closing(pipe), runtime.watching(-process.pid):
+    assert process.stdin
+    child = Child(process, process.stdin, output)
+    with closing(pipe), closing(child.input), runtime.watching(-process.pid):
         try:
             yield child
         finally:

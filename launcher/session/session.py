@@ -36,7 +36,7 @@ class Session:
         self.calls = Calls(record, call_limit)
         self.clock: Clock | None = None
         self.heard = False
-        """A hook has arrived, which shows that the client took our settings."""
+        """A hook has arrived. Without them no budget holds."""
         self.failure: str | None = None
         """Why the launcher ended its turn."""
         self.tools_listed = asyncio.Event()

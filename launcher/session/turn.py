@@ -5,9 +5,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from launcher.client.command import HEADLESS, Command, link, pins
+from launcher.client.command import HEADLESS, Command, no_proxy, pins, tools_at
 from launcher.client.options import Options
-from launcher.client.stream import Ending, Outcome, Spent, Stream, prompt_line
+from launcher.client.stream import Ending, Outcome, Question, Spent, Stream, opening
 from launcher.rules import Role
 from launcher.session.budget import Clock, Purse, charge_for
 from launcher.session.host import Host
@@ -38,7 +38,8 @@ class Turn:
         ticket = runtime.ticket()
         options = self.options + HEADLESS + pins(self.role)
         options += Options(args=("--resume" if resume else "--session-id", session.record.id))
-        options += link(runtime.url, ticket.token, (os.environ | options.env), tools=bool(session.tools))
+        if session.tools:
+            options += tools_at(runtime.url, ticket.token) + no_proxy({**os.environ, **options.env})
         command = Command.build(options, "--system-prompt-file", self.system_prompt, ticket.folder)
         ending = Ending(Outcome.STOPPED, "interrupted")
         session.record.outcome = session.record.ended = None
@@ -66,19 +67,26 @@ class _Reader:
         timeout = Ending(Outcome.STOPPED, f"its time limit of {self._turn.minutes:g} minutes is spent")
         session.clock = Clock(self._turn.minutes * 60, lambda: self._stop(timeout))
         session.clock.start()
-        client.send(prompt_line(prompt))
+        client.input.write(opening(prompt))
         stream, ending, complaint = Stream(), None, b""
         async for line in client.output:
             complaint = complaint if line.startswith(b"{") else (complaint + line)[-1000:]
             for event in stream.read(line):
                 if isinstance(event, Spent):
                     self._pay(event)
+                elif isinstance(event, Question):
+                    answer = await session.on_hook(event.hook)
+                    if not self._stopped:  # unanswered, the tool never runs
+                        client.input.write(event.answered(answer))
                 elif event.outcome is Outcome.OUTAGE:
                     self._stop(event)
                 else:
                     ending = event
+                    client.input.close()
         code = await client.process.wait()
         died = f"the client died (exit {code}) {complaint.decode(errors='replace')}".strip()
+        if ending and ending.outcome is Outcome.FINISHED and not self._charged:
+            return Ending(Outcome.OUTAGE, f"the client made no request: {ending.text}")  # a managed hook, say
         if session.failure:
             return Ending(Outcome.STOPPED, session.failure)
         if session.calls.exceeded and not self._stopped:
@@ -92,7 +100,7 @@ class _Reader:
         charge = charge_for(spent.usage)
         purse.spent += charge - self._charged.get(spent.usage.id, 0.0)
         self._charged[spent.usage.id] = charge
-        if not session.heard:  # then it has dropped our settings, and the sandbox with them
+        if not session.heard:
             self._stop(Ending(Outcome.OUTAGE, _NO_HOOKS))
         elif purse.halt and spent.goes_on:
             self._stop(Ending(Outcome.STOPPED, purse.halt))

@@ -102,14 +102,15 @@ def test_setup_runs_only_once_trusted(scene):
     assert scene.run([needs_setup])["status"] == "DONE"
 
 
-def test_clean_keeps_unlanded_work_unless_it_is_named(scene):
+def test_clean_keeps_unlanded_work_unless_it_is_named(scene, home):
     landed, kept = scene.run([unit("a")], "--land"), scene.run([unit("b")])
+    assert list(home.glob(".cache/launch/worktrees/*/*/repo"))
 
     assert kept["batch"] in scene.repo.launch("clean").stdout
 
     refs = scene.repo.git("for-each-ref", "refs/launch")
     assert kept["batch"] in refs and landed["batch"] not in refs
-    assert len(scene.repo.git("worktree", "list").splitlines()) == 1
+    assert not list(home.glob(".cache/launch/worktrees/*/*/repo"))
     scene.repo.launch("clean", kept["batch"])
     assert scene.repo.git("for-each-ref", "refs/launch") == ""
     assert "was cleaned" in scene.repo.launch("land", code=2).stderr
