@@ -45,7 +45,7 @@ def verify(quotes: IO[bytes], folder: Path, as_json: bool) -> int:
     for citation in citations:
         verdict = materials.verify(citation.source, citation.quote)
         found += verdict.ok
-        print(_as_json(citation, verdict) if as_json else _as_text(citation, verdict))
+        click.echo((_as_json if as_json else _as_text)(citation, verdict).encode())  # UTF-8 in any locale
     say(f"{found} of {len(citations)} quotes found.")
     return 0 if found == len(citations) else 1
 

@@ -40,6 +40,8 @@ _SAME = {
     **dict.fromkeys("―⸺", _LONG_DASH),
     **dict.fromkeys("·・‧", "·"),
     **dict.fromkeys("\ufffe\x02", SOFT_HYPHEN),  # how PDFium writes a hyphen at a line end
+    "㎡": "m²",
+    "㎥": "m³",
     # Radicals that PDF fonts put in place of the characters, and that Unicode does not map back.
     **dict(
         zip(
@@ -56,7 +58,7 @@ _PUNCTUATION = {
 }
 # Full- and half-width forms, radicals, ligatures, and a few signs with two code points. NFKC as a
 # whole would also turn 10² into 102.
-_COMPATIBLE = re.compile("[\uff01-\uffee\ufe50-\ufe6b\u2f00-\u2fd5\ufb00-\ufb06…µ℃℉]")
+_COMPATIBLE = re.compile("[\uff01-\uffee\ufe50-\ufe6b\u2f00-\u2fd5\ufb00-\ufb06…µ℃℉㎎㎏㎜㎝㎞]")
 _LOWERED = str.maketrans(RAISED, "0123456789")
 
 
@@ -107,21 +109,24 @@ _BEFORE_FOLDING: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], st
     (re.compile(rf"(?<=\d[.,]){NOTE_MARK.pattern}|(?<=\d){NOTE_MARK.pattern}"), r" \g<0>"),
     (NOTE_MARK, lambda mark: mark[0].translate(_LOWERED)),
     # A web address is wrapped wherever the line is full.
-    (re.compile(r"(?://|www\.)\S+(?:\n\S+){1,3}"), lambda link: re.sub(r"(?<=\w)\n(?=\w)", "\0", link[0])),
+    (
+        re.compile(r"(?:://|www\.)\S{1,200}+(?:\n\S+){1,3}"),
+        lambda link: re.sub(r"(?<=\w)\n(?=\w)", "\0", link[0]),
+    ),
     (re.compile(r"(?<=\d)，(?=\d)"), ",\0"),
     (re.compile(rf"([{UNSPACED}][\d.,]+)\r?\n(?=[\d.,]+[%{UNSPACED}])"), "\\1\0"),  # wrapped by width
 )
 _AFTER_FOLDING = (
     (re.compile(rf"{SOFT_HYPHEN}\s*|-(?<={LETTER}-) *\n\s*(?={LETTER})"), _MAYBE_DASH),
-    (re.compile(rf"{SOFT_HYPHEN}(?<=\d.)(?=\d)"), "-"),
+    (re.compile(rf"{SOFT_HYPHEN}(?=\d)"), "-"),  # some PDF fonts give it for a minus sign
     (re.compile(rf"{_LONG_DASH}+"), f"-{_MAYBE_DASH}"),
     (re.compile(r"\s+"), " "),
     # A space matters between two words, inside what would be a number, and beside what would be a sign.
     (
         re.compile(
             rf" (?:(?<={WORD} )(?={WORD}|-\d|\.\d)|(?<=\d[.,:] )(?=\d)|(?<=\d )(?=[.,:] ?\d)"
-            rf"|(?<=- )(?<!\w- )(?<!\d - )(?=\d)"
-            rf"|(?<={_MAYBE_DASH} )(?<!\w-{_MAYBE_DASH} )(?<!\d -{_MAYBE_DASH} )(?=\d))"
+            rf"|(?<=- )(?<!\w- )(?<![A-Za-z\d] - )(?=\d)"
+            rf"|(?<={_MAYBE_DASH} )(?<!\w-{_MAYBE_DASH} )(?<!\w -{_MAYBE_DASH} )(?=\d))"
         ),
         _SPACE,
     ),

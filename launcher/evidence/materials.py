@@ -81,8 +81,11 @@ class Materials:
         return Verdict(Reason.WRONG_SOURCE, f"the quote is not in {source}, but in {where}", nearest=held)
 
     def search(self, query: str, *, source: str | None = None, offset: int = 0, limit: int = 20) -> Hits:
-        """Search every file, in the order of their names, or only `source`."""
-        return search(self if source is None else [self.document(source)], query, offset=offset, limit=limit)
+        """Search every file, in the order of their names, or only `source`, which must be readable."""
+        documents = list(self) if source is None else [self.document(source)]
+        if source is not None and documents[0].unreadable:
+            raise EvidenceError(f"{source} cannot be searched: {documents[0].unreadable}.")
+        return search(documents, query, offset=offset, limit=limit)
 
     def _resolve(self, name: str) -> str:
         """Names are only ever looked up in the listing, so none can lead out of the folder."""

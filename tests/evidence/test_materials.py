@@ -68,7 +68,8 @@ def test_pipes_loops_and_huge_files_are_named_without_being_read(folder):
         file.truncate(300_000_000)
     problems = Materials(folder).problems()
     assert set(problems) == {"pipe.txt", "loop.txt", "huge.txt"}
-    assert "larger than 250 MB" in problems["huge.txt"]
+    with pytest.raises(EvidenceError, match="cannot be searched: larger than 250 MB"):
+        Materials(folder).search("rent", source="huge.txt")
 
 
 def test_a_folder_of_too_many_files_is_refused(folder):

@@ -27,6 +27,11 @@ def test_found_quotes_are_shown_in_their_sentences():
     assert result.stderr == "1 of 1 quotes found.\n"
 
 
+def test_output_is_utf8_in_any_locale(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "押金应当退还" in verify(FALSE.replace("The rent", "押金应当退还"), "--json", code=1).stdout
+
+
 def test_json_gives_a_line_for_each_quote():
     found, missed = map(json.loads, verify(TRUE + FALSE, "--json", code=1).stdout.splitlines())
     assert (found["ok"], found["place"], found["original"]) == (True, "line 2", "may sublet the\nflat")

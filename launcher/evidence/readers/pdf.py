@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict
 from contextlib import closing
 from itertools import groupby
+from statistics import median_high
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 import pypdfium2.raw as raw  # type: ignore[import-untyped]
@@ -36,6 +37,8 @@ def read(data: bytes, draft: Draft) -> None:
         if attached := file.count_attachments():
             draft.gaps.append(f"files attached to the PDF: {attached}; save them beside it")
     draft.gaps += (f"{_pages(numbers)}: {fault}" for fault, numbers in faults.items())
+    if not faults and not any(page.lines for page in pages):
+        draft.gaps.append("no page has any text")
     _write(pages, {number for numbers in faults.values() for number in numbers}, draft)
 
 
@@ -81,10 +84,11 @@ def _write(pages: list[Page], unread: set[int], draft: Draft) -> None:
         body = {line for line in page.lines if skippable.get(line, 0) <= len(line.text)}
         if number in unread and not body and draft.size:
             draft.heading(f"page {number}")  # so that no quote steps over what was not read
+        full = median_high([line.right - line.left for line in page.lines] or [0])
         previous = None
         for line in page.lines:
             if line in body:
-                draft.write("\n" if previous and _new_paragraph(previous, line) else "")
+                draft.write("\n" if previous and _new_paragraph(previous, line, full) else "")
                 previous = line
             if line in skippable:
                 draft.aside(Aside.INTERRUPTION, [(0, skippable[line])], draft.size)
@@ -93,9 +97,10 @@ def _write(pages: list[Page], unread: set[int], draft: Draft) -> None:
             draft.write("\n")
 
 
-def _new_paragraph(one: Line, other: Line) -> bool:
-    """A gap wider than double spacing, or a change of type size, as after a heading."""
-    return one.y - other.y > one.size * 2.8 or abs(one.size - other.size) > one.size * 0.15
+def _new_paragraph(one: Line, other: Line, full: float) -> bool:
+    """After a short line that is in larger type, or has a wide gap below it. A full line was wrapped."""
+    is_set_apart = one.y - other.y > one.size * 2.8 or one.size > other.size * 1.15
+    return is_set_apart and one.right - one.left < full * 0.9
 
 
 def _pages(numbers: list[int]) -> str:

@@ -25,6 +25,7 @@ _COLOUR = re.compile(rb"\x1b\[[0-9;]*[mK]")  # in a log that was saved from a te
 
 def decode(data: bytes) -> str:
     """The text of a file, with `\\n` for line ends."""
+    data = _COLOUR.sub(b"", data)
     found = chardet.detect(
         data,
         include_encodings=_ENCODINGS,
@@ -38,4 +39,4 @@ def decode(data: bytes) -> str:
 
 
 def read(data: bytes, draft: Draft) -> None:
-    draft.lines(decode(_COLOUR.sub(b"", data)))
+    draft.lines(decode(data))
