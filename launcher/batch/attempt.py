@@ -47,18 +47,23 @@ class Attempt:
         unit, record = self.unit, self.record
         self.batch.move(unit, Status.RUNNING, "", record)
         if self.resumed:
-            unit.saved = await in_thread(read_ref, self.shop.repo, self.ref) or unit.saved
+            unit.saved = await self._read(self.ref) or unit.saved
         if self.management:
             await self.management.catch_up()
         async with self._worktree() as worktree:
             if not record.claimed_success:  # otherwise only the judging was cut short
                 await self._work(worktree)
             record.commit_id = unit.saved or record.start
+            if self.resumed and await self._read(self.ref + STRANDED):
+                self._strand("a submodule")
             if not record.verdict:
                 self.batch.move(unit, Status.CHECKING, "", record)
                 await judge(self.batch, unit, record, worktree)
         record.ended = time.time()
         return record
+
+    async def _read(self, ref: str) -> str | None:
+        return await in_thread(read_ref, self.shop.repo, ref)
 
     def _worktree(self) -> AbstractAsyncContextManager[Worktree]:
         if self.own_worktree:
@@ -68,7 +73,8 @@ class Attempt:
     async def _work(self, worktree: Worktree) -> None:
         unit = self.unit
         if not self.own_worktree:
-            return await self._converse(worktree)
+            await self._converse(worktree)
+            return
         commit = unit.saved or self.record.start
         if (failed := await self.shop.prepare(worktree, commit)) and not unit.saved:
             raise LaunchError(f"the setup command {failed.evidence}")
@@ -76,18 +82,21 @@ class Attempt:
         await self._converse(worktree)
         saved = await in_thread(worktree.save, self.ref, commit_message(unit, self.employee.record))
         unit.saved = await self.management.absorb(saved.commit) if self.management else saved.commit
-        if saved.stranded and not self.record.verdict:
+        if saved.stranded:
+            self._strand(f"the submodule {listing(saved.stranded)}")
+
+    def _strand(self, where: str) -> None:
+        note(self.unit, f"what it wrote in a submodule is kept in {self.ref}{STRANDED}")
+        if not self.record.verdict:
             self.record.verdict = Verdict.SUBMODULE
-            self.record.reason = f"no commit can carry its edits in the submodule {listing(saved.stranded)}"
-            note(unit, f"what it wrote in a submodule is kept in {self.ref}{STRANDED}")
-        return None
+            self.record.reason = f"no commit can carry its edits in {where}"
 
     async def _converse(self, worktree: Worktree) -> None:
         unit, employee = self.unit, self.employee
         news = [unit.feedback] if unit.feedback else []
         if self.resumed:
             news.append(brief("interrupted"))
-        if self.management and self.resumed:
+        if self.management:
             news += self.management.news()
         if not employee.is_new and unit.worktree != str(worktree.path):
             news.append(brief("moved", path=worktree.path))

@@ -9,6 +9,7 @@ from launcher.batch.checks import Result
 from launcher.batch.plan import Unit, may_dispatch
 from launcher.batch.stored import ACCEPTED
 from launcher.batch.workshop import Workshop
+from launcher.errors import LaunchError, suggestion
 from launcher.ledger.records import BatchRecord, CheckRecord, Record, Status, UnitRecord
 from launcher.repo.pool import Worktree
 from launcher.rules import Role
@@ -74,6 +75,17 @@ class Batch:
         self.shop.ledger.save(self.record, unit, *also)
         if changed:
             self.shop.on_change(unit)
+
+    def accepted(self, id: str) -> UnitRecord:
+        """The unit that a lead or a manager wants to send back."""
+        unit = self.units.get(id)
+        if unit is None:
+            raise LaunchError(f"This batch has no unit `{id}` of its own.{suggestion(id, self.units)}")
+        if unit.status not in ACCEPTED:
+            raise LaunchError(
+                f"Only accepted work can be sent back. `{id}` is {unit.status}: dispatch it anew."
+            )
+        return unit
 
     def role_of(self, unit: UnitRecord) -> Role:
         return self.shop.rules.role("manager" if unit.redone else unit.role)

@@ -45,7 +45,7 @@ async def inspect(batch: Batch) -> str | None:
         shop.ledger.save(record)
 
     async def back(request: tools.SendBack) -> str:
-        await send_back(batch, request.unit, request.reason)
+        await send_back(batch, batch.accepted(request.unit), request.reason)
         table = Table.read(shop.ledger, record).text(lines)
         record.status = Status.RUNNING
         shop.ledger.save(record)

@@ -16,6 +16,7 @@ async def climb(batch: Batch, unit: UnitRecord) -> None:
     async with batch.shop.slot() as slot:
         try:
             while unit.status is Status.WAITING:
+                await slot.hold()  # a manager may have died while its slot was lent
                 if batch.run.halt:
                     return batch.move(unit, Status.PARTIAL, batch.run.halt)
                 attempt = await Attempt(batch, unit, slot).run()

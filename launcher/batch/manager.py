@@ -1,5 +1,6 @@
 """A manager is a unit whose role may dispatch. Its units form an inner batch, whose tip is its work."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 
 from launcher.batch import tools
@@ -78,9 +79,8 @@ class Management:
             return await self._while_waiting(worktree, run)
 
         async def back(request: tools.SendBack) -> str:
-            return await self._while_waiting(
-                worktree, lambda: send_back(self.inner, request.unit, request.reason)
-            )
+            unit = self.inner.accepted(request.unit)
+            return await self._while_waiting(worktree, lambda: send_back(self.inner, unit, request.reason))
 
         own_batch = self.inner.record.id
         return [tools.dispatch(Units, dispatch), tools.send_back(back), tools.report(self.shop, own_batch)]
@@ -94,16 +94,15 @@ class Management:
                 f"No commit here can carry your edits inside {listing(saved.stranded)}. Undo them."
             )
         await self.absorb(saved.commit)
-        refusal = None
-        async with self.slot.lent():
-            try:
+        try:
+            async with self.slot.lent():
                 await run()
-            except LaunchError as error:
-                refusal = error
+        except asyncio.CancelledError:
+            # Its client has died. Left as it is, the worktree would pass for an edit that undoes its units.
+            await in_thread(worktree.reset, self.inner.record.tip)
+            raise
         await self.shop.prepare(worktree, self.inner.record.tip)
         await in_thread(worktree.claim, self.ref)
-        if refusal:
-            raise refusal
         return self._table()
 
     def _table(self) -> str:

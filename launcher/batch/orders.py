@@ -67,7 +67,7 @@ async def send_back(shop: Workshop, id: str, unit: str, reason: str) -> None:
     shop.sandbox.require()
     async with _opened(shop, id) as batch:
         _require_whole_checks(batch)
-        await scheduler.send_back(batch, unit, reason)
+        await scheduler.send_back(batch, batch.accepted(unit), reason)
 
 
 @asynccontextmanager

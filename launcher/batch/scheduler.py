@@ -7,8 +7,8 @@ from launcher.batch.batch import Batch
 from launcher.batch.final import final_check
 from launcher.batch.inspection import inspect, uncovered
 from launcher.batch.ladder import climb, reject
-from launcher.batch.stored import ACCEPTED, LOST, UNFINISHED
-from launcher.errors import LaunchError, suggestion
+from launcher.batch.stored import LOST, UNFINISHED
+from launcher.errors import LaunchError
 from launcher.ledger.records import Status, UnitRecord
 from launcher.session.process import together
 
@@ -37,16 +37,7 @@ async def settle(batch: Batch, *, retry: bool = True) -> None:
         _conclude(batch, stopped)
 
 
-async def send_back(batch: Batch, id: str, reason: str) -> None:
-    unit = batch.units.get(id)
-    if unit is None:
-        raise LaunchError(
-            f"Batch {batch.record.id} has no unit `{id}` of its own.{suggestion(id, batch.units)}"
-        )
-    if unit.status not in ACCEPTED:
-        raise LaunchError(
-            f"Unit `{id}` is {unit.status}. Only accepted work can be sent back: dispatch it anew."
-        )
+async def send_back(batch: Batch, unit: UnitRecord, reason: str) -> None:
     unit.repairs = 0
     async with batch.merging:
         batch.move(unit, await reject(batch, unit, f"It was sent back: {reason}"), f"sent back: {reason}")

@@ -69,7 +69,7 @@ class Employee:
             shop.ledger, self.record, tools, self.calls, halt=lambda: run.halt if tools else run.purse.halt
         )
         with shop.sandbox.cell(worktree.path, worktree.env()) as cell:
-            options = cell.worker(self.role) + long_cache() if tools else cell.worker(self.role)
+            options = long_cache() + cell.worker(self.role) if tools else cell.worker(self.role)
             system_prompt, minutes = shop.rules.prompt(self.role), shop.rules.config.unit_minutes
             turn = Turn(
                 shop.host, session, self.role, system_prompt, worktree.path, options, run.purse, minutes

@@ -25,8 +25,11 @@ class Slot:
         self._slots = slots
         self._held = False
 
+    async def hold(self) -> None:
+        self._held = self._held or await self._slots.acquire()
+
     async def __aenter__(self) -> Self:
-        self._held = await self._slots.acquire()
+        await self.hold()
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -36,7 +39,7 @@ class Slot:
     async def lent(self) -> AsyncIterator[None]:
         self._release()
         yield
-        await self.__aenter__()
+        await self.hold()
 
     def _release(self) -> None:
         if self._held:

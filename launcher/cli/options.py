@@ -33,7 +33,7 @@ no_sandbox = click.option(
 land = click.option("--land", is_flag=True, help="Land the result, unless the batch is FAILED or PARTIAL.")
 
 
-def launch_rules(repo: "Repo", jobs: int | None, max_usd: float | None) -> "Rules":
+def launch_rules(repo: "Repo | None", jobs: int | None, max_usd: float | None) -> "Rules":
     """The rules, checked as the commit hook checks them (a rebase runs no hook), with the flags on top."""
     from launcher.guard import checked_rules
 

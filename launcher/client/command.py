@@ -39,7 +39,7 @@ def own_tools(role: Role) -> Options:
     """A lead has all of the client's tools, unless its role lists some."""
     if role.tools is None:
         return Options()
-    return Options(args=("--tools", ",".join(dict.fromkeys(tool.split("(")[0] for tool in role.tools))))
+    return Options(args=("--tools", ",".join(role.tools)))
 
 
 def long_cache() -> Options:

@@ -77,6 +77,22 @@ def test_a_client_that_dies_is_never_done(scene, home):
     assert scene.files(scene.run([unit("a")], code=1)) == set()
 
 
+def test_a_manager_that_dies_while_it_waits_keeps_its_edits_and_its_units(scene):
+    def kills_the_manager(request):
+        if len(request.prompts) == 1:
+            (client,) = running(scene.manager_requests[0].headers["x-claude-code-session-id"])
+            os.kill(client, signal.SIGKILL)
+            return Reply("Too late.", delay=30)
+        return diligent(request)
+
+    order = steps(bash("touch spec.txt"), dispatch(unit("a"), unit("b", after=["a"])))
+    scene.api.script = cast(
+        manager=lambda r: "Done." if "died" in r.prompts[-1] else order(r), b=kills_the_manager
+    )
+
+    assert scene.files(scene.goal("--jobs", "1", code=4)) == {"spec.txt", "a.txt", "b.txt"}
+
+
 def test_a_managers_calls_still_count_after_a_crash(scene):
     scene.limits(manager_calls=3)
     hung = threading.Event()
