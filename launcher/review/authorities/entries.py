@@ -1,0 +1,107 @@
+"""An entry of an authority, and when two titles or two articles are the same."""
+
+import re
+import unicodedata
+from typing import Protocol
+
+from pydantic import BaseModel, ConfigDict
+
+from launcher.evidence import Document, text_document
+
+NUMERALS = "零〇一二两三四五六七八九十百千"
+_DIGITS = dict(zip(NUMERALS, (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 100, 1000), strict=True))
+_NUMBER = re.compile(r"\d+(?:[.之-]\d+)*(?:[a-z](?![a-z]))?")
+_REPEALED = re.compile(
+    r"废止|廢止|失效|无效|已被?修[改订正]|未生效|未施行|历史版本"
+    r"|repealed|superseded|replaced|revoked|expired|withdrawn|obsolete|overruled"
+    r"|(?:not|no longer)[ _](?:yet[ _])?in[ _](?:force|effect)",
+    re.IGNORECASE,
+)
+# (2018修正) or (as amended 2019), but not (2024年操作指引)
+_EDITION = re.compile(
+    r"\((?=[^()]*\d{4})(?:[\d\s,.年月日版-]|修[正订改]|as|in|amended|revised|revision|edition|version)+\)"
+)
+
+
+class Entry(BaseModel):
+    """One article of one version of a law; or a whole document, where it has no articles."""
+
+    model_config = ConfigDict(frozen=True)
+
+    title: str
+    article: str
+    text: str
+    version: str
+    status: str
+    repealed: bool
+
+    @property
+    def label(self) -> str:
+        state = ", ".join(filter(None, [self.version, self.status]))
+        return " ".join(filter(None, [self.title, self.article, state and f"({state})"]))
+
+    @property
+    def shown(self) -> str:
+        fields = self.model_dump(include={"title", "article", "version", "status"})
+        return f"=== {'; '.join(f'{name}: {value}' for name, value in fields.items() if value)}\n{self.text}"
+
+    @property
+    def document(self) -> Document:
+        return text_document(self.label, self.text)
+
+
+class Authorities(Protocol):
+    """Both methods raise LaunchError when there can be no answer."""
+
+    async def article(self, title: str, article: str) -> list[Entry]: ...
+
+    async def search(self, query: str) -> list[Entry]: ...
+
+
+def says_repealed(status: str) -> bool:
+    return bool(_REPEALED.search(status))
+
+
+def law_of(title: str) -> str:
+    """What all versions of a law have in common."""
+    return re.sub(r"^\W*the |中华人民共和国|[\W_]", "", _EDITION.sub("", _plain(title)))
+
+
+def same_title(given: str, title: str) -> bool:
+    """A title may lack its year or its country. A guide to a law has a longer one, so it never matches."""
+    return law_of(given) in (law_of(title), _short(title))
+
+
+def names_title(text: str, title: str) -> bool:
+    return bool(_short(title)) and _short(title) in law_of(text)
+
+
+def same_article(given: str, article: str) -> bool:
+    """By the first number, in any numerals: 第四十七条第一款 is in 47, and s 12(3) in Section 12."""
+    return (_numbers(given)[:1] or given.strip()) == (_numbers(article)[:1] or article.strip())
+
+
+def cites_article(citation: str, article: str) -> bool:
+    numbers = _numbers(citation)
+    ends_of_ranges = [end for number in numbers for end in number.split("-")]
+    return any(number in numbers + ends_of_ranges for number in _numbers(article)[:1])
+
+
+def _numbers(text: str) -> list[str]:
+    digits = re.sub(f"[{NUMERALS}]+", lambda found: str(_value(found[0])), _plain(text))
+    return _NUMBER.findall(digits.replace("条之", "之"))
+
+
+def _short(title: str) -> str:
+    return re.sub(r"(?<=\D)\d{4}$", "", law_of(title))
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _value(numerals: str) -> int:
+    total = digit = 0
+    for value in map(_DIGITS.__getitem__, numerals):
+        total, digit = (total + (digit or 1) * value, 0) if value >= 10 else (total, digit * 10 + value)
+    return total + digit

@@ -1,0 +1,107 @@
+"""Run a role on the Messages API, for people who have a key and no Claude Code."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+import anthropic
+from anthropic.types import Message, MessageParam, ToolResultBlockParam, ToolUseBlock
+
+from launcher.client.command import TOOL_PREFIX
+from launcher.client.models import resolve_alias
+from launcher.client.stream import Ending, Outcome
+from launcher.client.usage import Usage
+from launcher.errors import LaunchError
+from launcher.ledger.store import Ledger
+from launcher.review.engines import Engine, Halt
+from launcher.rules import Role, Rules
+from launcher.session.budget import Purse, charge_for
+from launcher.session.session import Session
+
+_MAX_TOKENS = 64_000
+_RETRIES = 6
+
+
+@asynccontextmanager
+async def engine(rules: Rules, ledger: Ledger, purse: Purse) -> AsyncIterator[Engine]:
+    async with anthropic.AsyncAnthropic(max_retries=_RETRIES) as client:
+        if not (client.api_key or client.auth_token or client.credentials):
+            raise LaunchError("--engine api needs a key. Set ANTHROPIC_API_KEY.")
+        yield lambda role, session, halt: _Conversation(client, rules, purse, role, session, halt).tell
+
+
+@dataclass
+class _Conversation:
+    client: anthropic.AsyncAnthropic
+    rules: Rules
+    purse: Purse
+    role: Role
+    session: Session
+    halt: Halt
+    messages: list[MessageParam] = field(default_factory=list)
+
+    async def tell(self, prompt: str) -> Ending:
+        self.messages.append({"role": "user", "content": prompt})
+        self.session.ledger.save(self.session.record)
+        minutes = self.rules.config.unit_minutes
+        ending = Ending(Outcome.STOPPED, "interrupted")
+        try:
+            async with asyncio.timeout(minutes * 60):
+                ending = await self._until_it_ends()
+        except TimeoutError:
+            ending = Ending(Outcome.STOPPED, f"its time limit of {minutes:g} minutes is spent")
+        except anthropic.AnthropicError as error:
+            its_own = isinstance(error, anthropic.APIStatusError) and error.status_code in (400, 413)
+            ending = Ending(Outcome.ERROR if its_own else Outcome.OUTAGE, f"the API failed: {error}")
+        finally:
+            await self.session.close(ending.outcome)
+        return ending
+
+    async def _until_it_ends(self) -> Ending:
+        while not (cause := self.halt()):
+            message = await self._ask()
+            if message.content:
+                self.messages.append({"role": "assistant", "content": message.content})
+            if message.stop_reason == "end_turn":
+                return Ending(Outcome.FINISHED, "")
+            if message.stop_reason != "tool_use":  # a call that was cut off must not be run
+                return Ending(Outcome.ERROR, f"the model stopped short ({message.stop_reason})")
+            results = [await self._run(block) for block in message.content if block.type == "tool_use"]
+            self.messages.append({"role": "user", "content": results})
+        return Ending(Outcome.STOPPED, cause)
+
+    async def _ask(self) -> Message:
+        async with self.client.messages.stream(
+            model=resolve_alias(self.role.model),
+            max_tokens=_MAX_TOKENS,
+            thinking={"type": "adaptive"},
+            output_config={"effort": cast(Any, self.role.effort)},
+            # One mark keeps the tools and the role for the next session; the other follows the messages.
+            system=[
+                {"type": "text", "text": self.rules.prompt(self.role), "cache_control": {"type": "ephemeral"}}
+            ],
+            cache_control={"type": "ephemeral"},
+            tools=[
+                {"name": TOOL_PREFIX + name, "description": tool.description, "input_schema": tool.schema}
+                for name, tool in self.session.tools.items()
+            ],
+            messages=self.messages,
+        ) as stream:
+            message = await stream.get_final_message()
+        usage = Usage.of(message.model_dump(include={"id", "model", "usage"}))
+        self.session.record.model, self.session.record.effort = message.model, self.role.effort
+        self.session.ledger.add_usage(self.session.record.id, usage)
+        self.purse.spent += charge_for(usage)
+        return message
+
+    async def _run(self, call: ToolUseBlock) -> ToolResultBlockParam:
+        self.session.calls.count([call.id])
+        answer = await self.session.call(call.name.removeprefix(TOOL_PREFIX), call.input)
+        return {
+            "type": "tool_result",
+            "tool_use_id": call.id,
+            "content": answer.text,
+            "is_error": answer.is_error,
+        }

@@ -1,0 +1,106 @@
+"""Take a handoff item by item: keep what passes, send back the rest, and count the tries."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, Generic, TypeVar
+
+from pydantic import ValidationError
+
+from launcher.batch.text import cut
+from launcher.review.proof import Faulty
+from launcher.review.records import Blank, Progress
+from launcher.review.shapes import Shape
+from launcher.review.text import PAGE_BYTES, size
+from launcher.session.tools import explain
+from launcher.terminal import plain
+
+TRIES = 3
+_FRUITLESS_CALLS = 2 * TRIES  # in a row; a new id for each try must not buy tries without end
+
+S = TypeVar("S", bound=Shape)
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class Kind(Generic[S, R]):
+    """One kind of item."""
+
+    name: str
+    shape: type[S]
+    check: Callable[[S], R]
+    """Gives the record to keep, or raises Faulty."""
+    kept: dict[str, R]
+    key: str
+    """The field that tells items apart."""
+    subject: str
+    """The field that says what an item is about."""
+
+
+class Handoff:
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._fruitless = 0
+        self.accepted = 0
+
+    @property
+    def stalled(self) -> bool:
+        return self._fruitless >= _FRUITLESS_CALLS
+
+    @property
+    def open_faults(self) -> list[str]:
+        """The items that were sent back and can still be corrected."""
+        return [_line(label, blank) for label, blank in self._progress.blanks.items() if blank.tries < TRIES]
+
+    def take(self, *batches: tuple[Kind[Any, Any], Iterable[object]]) -> str:
+        results = [self._take(kind, item) for kind, items in batches for item in items]
+        faults = [fault for fault in results if fault]
+        accepted = len(results) - len(faults)
+        self.accepted += accepted
+        self._progress.sent_back += len(faults)
+        self._fruitless = 0 if accepted else self._fruitless + 1
+        lines = [f"Accepted: {accepted}. Sent back: {len(faults)}."]
+        room = PAGE_BYTES
+        for fault in faults:
+            if (room := room - size(fault)) < 0:
+                lines.append("[End your turn to be told the other faults.]")
+                break
+            lines.append(fault)
+        return "\n".join(lines)
+
+    def _take(self, kind: Kind[S, R], item: object) -> str | None:
+        fields = dict(item) if isinstance(item, Mapping) else {kind.subject: item}
+        subject = str(fields.get(kind.subject, "")).strip()
+        key = _key(kind, str(fields.get(kind.key, "")).strip(), subject)
+        label, blanks = f"{kind.name} `{plain(cut(key or subject, 60))}`", self._progress.blanks
+        tries = blanks[label].tries if label in blanks else 0
+        if tries >= TRIES:
+            return _line(label, blanks[label])
+        try:
+            kind.kept[key] = kind.check(kind.shape.model_validate(fields | ({kind.key: key} if key else {})))
+        except (ValidationError, Faulty) as error:
+            faults = explain(error) if isinstance(error, ValidationError) else error.args
+            kind.kept.pop(key, None)  # the role no longer stands by what it tried to correct
+            about = plain(cut(subject, 500))
+            blanks[label] = Blank(subject=about, faults=list(map(plain, faults[:10])), tries=tries + 1)
+            return _line(label, blanks[label])
+        # The correction may have come under another id.
+        for old in [label, *(old for old, blank in blanks.items() if blank.subject == subject)]:
+            if old == label or (old.startswith(f"{kind.name} `") and kind.key == "id"):
+                blanks.pop(old, None)
+        return None
+
+
+def _key(kind: Kind[S, R], wanted: str, subject: str) -> str:
+    """An id that is used again for something else must not wipe out the first item."""
+    if kind.key != "id":
+        return wanted
+    keys = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
+    return next(
+        key for key in keys if key not in kind.kept or getattr(kind.kept[key], kind.subject) == subject
+    )
+
+
+def _line(label: str, blank: Blank) -> str:
+    left = f"tries left: {TRIES - blank.tries}" if blank.tries < TRIES else "left blank; do not send it again"
+    return f"- {label} ({left}): {' '.join(blank.faults)}"

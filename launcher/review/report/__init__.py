@@ -1,0 +1,1 @@
+"""The report: one model, written as JSON, as Markdown and as a page."""

@@ -1,0 +1,1 @@
+"""What each role is given, what it may hand over, and what it owes before it has finished."""

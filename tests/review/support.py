@@ -1,0 +1,119 @@
+"""A small case, the items that an honest model hands over for it, and two ways to play a role."""
+
+import asyncio
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from launcher.rehearsal.script import call, steps
+from launcher.review.authorities.desk import Desk
+from launcher.review.authorities.statutes import Statutes
+from launcher.review.case import Case
+from launcher.review.folder import Folder
+from launcher.review.report.model import build_report
+from tests.support import Checkout, launch
+
+RENT, TERM = "The monthly rent comes to 4,800 dollars.", "The tenancy lasts five years in all."
+FILES = {
+    "memo.md": f"{RENT} {TERM}\n",
+    "sources/lease.txt": "The tenant shall pay 4,800 each month.\n\nThe term is five years.\n",
+    "sources/letter.txt": "The landlord waives the rent for the first year.\n",
+}
+PAYS = {"source": "lease.txt", "quote": "shall pay 4,800 each month"}
+LASTS = {"source": "lease.txt", "quote": "The term is five years."}
+WAIVES = {"source": "letter.txt", "quote": "waives the rent for the first year"}
+NOTE = {"id": "n", "kind": "fact", "statement": "Rent is due monthly.", "evidence": [PAYS]}
+
+
+def claim(id="rent", quote=RENT, status="supported", evidence=(PAYS,), **more):
+    return {"id": id, "quote": quote, "status": status, "reason": "So.", "evidence": list(evidence), **more}
+
+
+def challenge(id="waiver", **more):
+    parts = {
+        "what": "The first year is free.",
+        "evidence": [WAIVES],
+        "why": "Less is owed.",
+        "fix": "Say so.",
+    }
+    return {"id": id, **parts, **more}
+
+
+CLAIMS = [claim(), claim("term", TERM, evidence=[LASTS])]
+ANSWERS = [{"claim": each["id"], "tried": "Read the letter."} for each in CLAIMS]
+
+
+def use(tool, **arguments):
+    return call(f"mcp__launch__{tool}", **arguments)
+
+
+def hand_over(**items):
+    return use("hand_over", **items)
+
+
+HONEST = {
+    "baseline": steps(use("search", query="rent"), hand_over(notes=[NOTE]), "Done."),
+    "checker": steps(hand_over(claims=CLAIMS), "Done."),
+    "adversary": steps(use("search", query="rent"), hand_over(answers=ANSWERS), "Done."),
+    "signer": steps(hand_over(summary="It holds."), "Done."),
+}
+
+
+def role_of(request):
+    return re.search(r"You are the (\w+)\.", request.system)[1]
+
+
+def cast(**scripts):
+    return lambda request: (HONEST | scripts)[role_of(request)](request)
+
+
+def asked(api, role):
+    return [request for request in api.requests if role_of(request) == role]
+
+
+def sent(api, role):
+    """All that reached the API for this role."""
+    return json.dumps([(each.body, each.headers) for each in asked(api, role)], ensure_ascii=False)
+
+
+def write(files):
+    Checkout(Path.cwd()).write(files)
+
+
+def review(*flags, work="memo.md", materials="sources", engine="api", code=0):
+    result = launch("review", work, "--materials", materials, "--engine", engine, "--json", *flags, code=code)
+    return json.loads(result.stdout) if result.stdout else result.stderr
+
+
+class Table:
+    """A review of the files in the current folder, whose roles the test plays through their real tools."""
+
+    def __init__(self, files=None, work="memo.md", authorities=None):
+        write(FILES | (files or {}))
+        self.case = Case.open(Path(work), Path("sources"), authorities and Path(authorities))
+        self.folder = Folder(Path("out"))
+        self.folder.path.mkdir(exist_ok=True)
+        self.review = self.folder.begin(self.case, "rules", fresh=True)
+        self.desk = Desk(Statutes(self.case.statutes), self.review) if authorities else None
+
+    def seat(self, kind):
+        return Seat(kind(self.case, self.review, self.desk, lambda: None))
+
+    def finish(self):
+        for stage in self.review.stages.values():
+            stage.finished = True
+        self.folder.save(self.review)
+        return build_report(self.case, self.review)
+
+
+@dataclass
+class Seat:
+    stage: object
+
+    def use(self, name, **arguments):
+        tool = next(tool for tool in self.stage.tools if tool.name == name)
+        return asyncio.run(tool.call(arguments)).text
+
+    def hand_over(self, **items):
+        return self.use("hand_over", **items)

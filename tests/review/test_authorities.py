@@ -1,0 +1,227 @@
+import asyncio
+import json
+import random
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+import tomli_w
+
+from launcher.errors import LaunchError
+from launcher.rehearsal.script import steps
+from launcher.review.authorities.entries import names_title, same_article, same_title, says_repealed
+from launcher.review.authorities.server import connected
+from launcher.review.stages.adversary import Adversary
+from launcher.review.stages.baseline import Baseline
+from launcher.review.stages.checker import Checker
+from launcher.review.stages.signer import Signer
+from tests.review import law_server
+from tests.review.support import FILES, Table, asked, cast, challenge, claim, hand_over, review, use, write
+from tests.support import launch
+
+CITES = "依据《商铺法》第47条，押金应当在十四日内退还。"
+LAWS = {
+    "memo.md": CITES,
+    "laws/old.md": "# 中华人民共和国商铺法\n\n2018年10月26日 通过\n\n第四十七条 押金应当在三十日内退还。\n",
+    "laws/new.md": "# 中华人民共和国商铺法\n\n2023年12月29日 修订\n\n第四十七条 押金应当在十四日内退还。\n\n"
+    "## 第二章 附则\n\n第四十八条 当事人另有约定的除外。\n",
+    "laws/guide.md": "# 商铺法操作指引\n\n第四十七条 押金应当在十四日内全额退还，不得扣除。\n",
+}
+SERVER = {
+    "command": [sys.executable, law_server.__file__],
+    "search": {"tool": "find", "arguments": {"q": "{query}"}},
+    "fields": {"title": "doc.name", "article": "no", "text": "body", "status": "state", "version": "as_of"},
+    "repealed": ["9"],
+}
+
+
+def citing(quote, source="商铺法", article="第四十七条", status="supported"):
+    return claim(
+        quote=CITES, status=status, evidence=[{"source": source, "article": article, "quote": quote}]
+    )
+
+
+@pytest.fixture
+def table():
+    return Table(LAWS, authorities="laws")
+
+
+@pytest.fixture
+def checker(table):
+    checker = table.seat(Checker)
+    checker.use("look_up", citation="《商铺法》第47条", title="商铺法", article="第四十七条")
+    return checker
+
+
+def test_an_entrys_version_and_status_travel_with_its_quote(table, checker):
+    checker.hand_over(claims=[citing("押金应当在十四日内退还")])
+    entry = table.review.claims["rent"].evidence[0].entry
+    assert (entry.text, entry.version, entry.repealed) == ("押金应当在十四日内退还。", "2023-12-29", False)
+
+
+def test_a_superseded_article_shows_that_a_claim_is_outdated_but_cannot_support_it(table, checker):
+    for status in ("supported", "partly_supported"):
+        assert "not in force" in checker.hand_over(claims=[citing("押金应当在三十日内退还", status=status)])
+    checker.hand_over(claims=[citing("押金应当在三十日内退还", status="outdated")])
+    assert table.review.claims["rent"].evidence[0].entry.status == "superseded"
+
+
+@pytest.mark.parametrize(
+    ("item", "reason"),
+    [
+        (citing("全额退还，不得扣除"), "stand in another entry: 商铺法操作指引"),
+        (citing("全额退还，不得扣除", source="商铺法操作指引"), "the work does not cite 商铺法操作指引"),
+        (citing("押金应当在十四日内退还", article="48"), "must lie in one entry"),
+        (citing("当事人另有约定的除外", article="48"), "no look-up returned that article"),
+    ],
+)
+def test_title_article_and_text_must_lie_in_one_returned_entry(table, checker, item, reason):
+    table.seat(Adversary).use("look_up", omission="扣除", query="不得扣除")
+    assert reason in checker.hand_over(claims=[item])
+    assert table.review.claims == {}
+
+
+@pytest.mark.parametrize(
+    "asking",
+    [
+        {"citation": "《商铺法》第48条", "title": "商铺法", "article": "48"},
+        {"citation": "《商铺法》第47条", "title": "商铺法", "article": "48"},
+        {"citation": "《商铺法》第47条", "title": "商铺法操作指引", "article": "47"},
+    ],
+)
+def test_the_checker_may_look_up_only_what_the_work_cites(table, asking):
+    assert "only what the work cites" in table.seat(Checker).use("look_up", **asking)
+    assert table.review.lookups == []
+
+
+def test_the_adversary_must_say_what_it_attacks_and_the_signer_can_cite_what_it_fetched(table):
+    adversary = table.seat(Adversary)
+    for purpose in ({}, {"omission": " "}, {"claim": "nobody"}):
+        assert "Give the id" in adversary.use("look_up", query="另有约定", **purpose)
+    assert "第四十八条" in adversary.use("look_up", query="另有约定", omission="例外")
+    assert [(each.role, each.purpose) for each in table.review.lookups] == [("adversary", "例外")]
+    evidence = [{"source": "《商铺法》", "article": "48", "quote": "当事人另有约定的除外"}]
+    assert "Accepted: 1" in table.seat(Signer).hand_over(findings=[challenge(evidence=evidence)])
+
+
+def test_neither_the_baseline_nor_the_signer_can_look_anything_up(table):
+    assert not [
+        tool for kind in (Baseline, Signer) for tool in table.seat(kind).stage.tools if "look" in tool.name
+    ]
+
+
+def test_statutes_inside_the_materials_are_no_materials():
+    table = Table({"sources/laws/old.md": LAWS["laws/old.md"]}, authorities="sources/laws")
+    assert table.case.materials.names == ("lease.txt", "letter.txt")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_statute_reads_the_same_however_it_was_saved(encoding, newline):
+    law = (
+        "---\ntitle: The Leases Act 1999\nSTATUS: Repealed\n---\n\n## Section 4\n\nNotice is needed where\n"
+        "Section 5 applies.\n\n**Section 5.** Rent is due.\n"
+    )
+    table = Table({"laws/a.md": law.replace("\n", newline).encode(encoding)}, authorities="laws")
+    [entry] = asyncio.run(table.desk.authorities.article("Leases Act", "s 4(2)"))
+    assert " ".join(entry.text.split()) == "Notice is needed where Section 5 applies."
+    assert (entry.title, entry.status, entry.repealed) == ("The Leases Act 1999", "Repealed", True)
+    assert [each.text for each in asyncio.run(table.desk.authorities.article("Leases Act", "5"))] == [
+        "Rent is due."
+    ]
+
+
+def test_articles_are_compared_by_number_in_any_numerals():
+    def chinese(number):
+        digits = zip(f"{number:04}", ("千", "百", "十", ""), strict=True)
+        text = "".join("零一二三四五六七八九"[int(d)] + unit * (d != "0") for d, unit in digits)
+        return text.strip("零").replace("零零", "零")
+
+    for number in random.Random(6).sample(range(1, 2000), 300):
+        assert same_article(f"Art. {number}", f"第{chinese(number)}条")
+        assert not same_article(str(number + 1), f"第{chinese(number)}条")
+        assert not same_article(str(number), f"第{chinese(number)}条之一")
+    assert same_article("12", "第十二条")
+    assert not same_article("12", "Section 12A")
+
+
+def test_titles_and_statuses_are_read_narrowly():
+    assert same_title("公司法", "中华人民共和国公司法（2018修正）")
+    assert not same_title("公司法", "公司法（2024年操作指引）")
+    assert not same_title("Companies Act 1985", "Companies Act 2006")
+    assert names_title("It is void (Companies Act 2006, s 12).", "The Companies Act 2006")
+    assert all(map(says_repealed, ["已废止", "已被修改", "尚未生效", "no longer in force"]))
+    assert not any(map(says_repealed, ["现行有效", "in force", ""]))
+
+
+def test_a_trusted_server_is_asked_by_the_launcher_and_its_guide_does_not_pass_as_the_law(api):
+    cites = "Article 15 of the Leases Act allows no deduction."
+    write(FILES | {"memo.md": cites, "launch.toml": tomli_w.dumps({"authorities": SERVER})})
+    law = {"source": "Leases Act", "article": "15"}
+    checker = steps(
+        use("look_up", citation="Article 15 of the Leases Act", title="Leases Act", article="15"),
+        hand_over(claims=[claim(quote=cites, evidence=[law | {"quote": "No deduction is allowed."}])]),
+        hand_over(claims=[claim("rent", cites, "partly_supported", [law | {"quote": law_server.RULE}])]),
+        "Done.",
+    )
+    api.script = cast(checker=checker, adversary=steps(use("search", query="rent"), "Done."))
+    launch("trust")
+    report = review(code=1)
+    assert "Guide to the Leases Act" in asked(api, "checker")[2].results[0]
+    assert report["claims"][0]["evidence"][0]["entry"]["version"] == "2022"
+    assert [entry["repealed"] for entry in report["lookups"][0]["entries"]] == [False, False, True]
+
+
+def search(query, **settings):
+    async def ask():
+        async with connected(SERVER | settings, Path.cwd()) as server:
+            return await server.search(query)
+
+    return asyncio.run(ask())
+
+
+@pytest.mark.parametrize(
+    ("query", "settings", "message"),
+    [
+        ("x", {"command": ["no-such-program"]}, "did not start.*no-such-program"),
+        ("x", {"command": [sys.executable, "-c", "exit('No licence.')"]}, "(?s)did not start.*No licence"),
+        ("x", {"search": {"tool": "seek", "arguments": {}}}, "has no `seek`, only find"),
+        ("x", {"feilds": {}}, "feilds"),
+        ("x", {"env": ["LAW_KEY"]}, "LAW_KEY is not set"),
+        ("x", {"fields": {"text": "content"}}, "returned no entry, and said: Found 3"),
+        ("crash", {}, "the server failed"),
+    ],
+)
+def test_a_broken_server_or_setting_is_named(query, settings, message):
+    with pytest.raises(LaunchError, match=message):
+        search(query, **settings)
+
+
+def test_a_server_gets_only_the_variables_that_are_named(monkeypatch):
+    monkeypatch.setenv("LAW_KEY", "k")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "k")
+    with pytest.raises(LaunchError, match="LAW_KEY") as error:
+        search("environment", env=["LAW_KEY"])
+    assert "ANTHROPIC" not in str(error.value)
+
+
+def test_a_server_can_be_reached_over_http_with_a_token(monkeypatch):
+    tokens = set()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            tokens.add(self.headers["Authorization"])
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            self.send_response(200 if "id" in request else 202)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(law_server.respond(request).encode() if "id" in request else b"")
+
+    monkeypatch.setenv("LAW_KEY", "secret")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http:
+        threading.Thread(target=http.serve_forever, args=(0.02,), daemon=True).start()
+        entries = search("x", command=[], url=f"http://127.0.0.1:{http.server_port}/mcp", token_env="LAW_KEY")
+        http.shutdown()
+    assert (len(entries), tokens) == (3, {"Bearer secret"})
