@@ -1,0 +1,53 @@
+"""All that the doctor found, as text or as JSON."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+
+from launcher.client.options import Json
+from launcher.rehearsal.doctor.findings import Arrival, Finding, Prompt, Status
+
+
+@dataclass
+class Report:
+    findings: list[Finding] = field(default_factory=list)
+    arrivals: list[Arrival] = field(default_factory=list)
+    prompts: list[Prompt] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return all(finding.status is not Status.FAILED for finding in self.findings)
+
+    def json(self) -> Json:
+        return {"ok": self.ok, **asdict(self)}
+
+    def text(self) -> str:
+        findings = [
+            (_mark(each.status), each.subject, each.text.replace("\n", "\n    ")) for each in self.findings
+        ]
+        tables: list[Sequence[Sequence[str]]] = [findings]
+        if self.arrivals:
+            tables.append([("", "Role", "As", "Model", "Effort", "Protocol", ""), *map(_row, self.arrivals)])
+        if self.prompts:
+            counted = [(each.role, each.model, f"{each.tokens:,}") for each in self.prompts]
+            tables.append([("Role", "Model", "Prompt tokens"), *counted])
+        return "\n\n".join(map(_aligned, tables))
+
+
+def _row(arrival: Arrival) -> tuple[str, ...]:
+    others = len(arrival.stands_for)
+    return (
+        _mark(Status.OK if arrival.ok else Status.FAILED),
+        arrival.role,
+        arrival.way,
+        *(figure or "-" for figure in (arrival.model, arrival.effort, arrival.protocol)),
+        f"(stands for {others} more with these pins)" * bool(others),
+    )
+
+
+def _mark(status: Status) -> str:
+    return status.upper() if status is Status.FAILED else status
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
