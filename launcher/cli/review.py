@@ -69,7 +69,7 @@ def review(
             repo = None
     else:
         raise click.UsageError("Give WORK and --materials, or else --batch.")
-    rules = options.launch_rules(repo, None, max_usd)  # type: ignore[arg-type, unused-ignore]
+    rules = options.launch_rules(repo, None, max_usd)
     folder = Folder(out or work.with_name(f"{work.stem}-review"))
     order = Order(Case.open(work, materials, authorities), folder, repo, rules, engine, fresh, say)
 

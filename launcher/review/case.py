@@ -38,8 +38,13 @@ class Case:
         likeness = Likeness(work)
         excluded = _screen(sources, likeness, path, statutes)
         if statutes:
-            statutes = statutes.without(_unseen(_screen(statutes, likeness, path, None)))
-        return cls(path.resolve(), work, sources.without(_unseen(excluded)), excluded, statutes)
+            planted = {
+                name: why for name, why in _screen(statutes, likeness, path, None).items() if why.total
+            }
+            statutes = statutes.without(planted)
+            excluded |= {f"(authorities) {name}": why for name, why in planted.items()}
+        path = path.parent.resolve() / path.name  # a link keeps the name by which it was read
+        return cls(path, work, sources.without(_unseen(excluded)), excluded, statutes)
 
     @cached_property
     def blind(self) -> Materials:

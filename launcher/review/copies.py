@@ -21,7 +21,9 @@ _SLIGHT = 8 * _RUN  # a work of a sentence or two may well stand whole in a true
 _PUNCTUATION = string.punctuation.encode()
 _QUOTED = re.compile(
     r"“[^“”]{1,20000}”|「[^「」]{1,20000}」|«[^«»]{1,20000}»|‘[^‘\n]{1,2000}’"
-    r'|(?<![A-Za-z0-9.,])"(?=\S)[^"]{1,20000}"|^```(?s:.*?)^```|(?:^ *>.*\n?)+',
+    r'|(?<![A-Za-z0-9.,])"(?=\S)[^"]{1,20000}"|^```(?s:.*?)^```|(?:^ *>.*\n?)+'
+    # A block quote in Word or PDF has no mark but the words that bring it in.
+    r"|(?:provides|reads|states|says|wrote|规定|约定|载明)[:：]\s*\n(?![\s>]|```).+(?:\n.+)*",
     re.MULTILINE,
 )
 _VERSION_MARKS = re.compile(
@@ -41,6 +43,13 @@ class _Overlap:
     """The file is little else than a stretch of the work's own words."""
     opening: bool
     """The file holds the work's first words."""
+    stretches: int
+    """A quotation is one long stretch; a rewritten draft shares many short ones."""
+
+    @property
+    def doubtful(self) -> bool:
+        mutual = min(self.own, self.file) >= (0.15 if self.stretches >= 10 else 0.5)
+        return mutual or self.excerpt or (self.opening and self.own >= 0.3)
 
 
 class Likeness:
@@ -70,7 +79,7 @@ class Likeness:
         namesake = _stem(name) == _stem(self._name)
         if text == self._text or (namesake and shared.own >= 0.5) or self._is_copy(shared):
             return Exclusion(reason="copy")
-        if shared.excerpt or min(shared.own, shared.file) >= 0.5 or (shared.opening and shared.own >= 0.3):
+        if shared.doubtful:
             return Exclusion(reason="overlap")
         if namesake or self._names_the_work(name) or self._names_the_work(_folded_name(file.text)):
             return Exclusion(reason="name")
@@ -91,7 +100,7 @@ class Likeness:
         runs = self._runs
         hits = [at for at in range(0, len(text), _STRIDE) if text[at : at + _RUN] in runs]
         if not hits:
-            return _Overlap(0, 0, excerpt=False, opening=False)
+            return _Overlap(0, 0, excerpt=False, opening=False, stretches=0)
         in_file, in_work, mark = bytearray(len(text)), bytearray(len(self._text)), b"\1" * _RUN
         found = set()
         for at in {near for hit in hits for near in range(max(0, hit - _STRIDE), hit + _STRIDE)}:
@@ -100,10 +109,11 @@ class Likeness:
                 found.add(run)
         for at in (at for run in found for at in runs[run]):
             in_work[at : at + _RUN] = mark
-        own = (int.from_bytes(in_work) & self._own).bit_count()
+        shared = (int.from_bytes(in_work) & self._own).to_bytes(len(in_work))
+        own, stretches = shared.count(1), shared.count(b"\0\1")
         share = in_file.count(1) / len(text)
         excerpt = share >= 0.8 and own >= max(2 * _RUN, 0.8 * len(text))
-        return _Overlap(own / self._own.bit_count(), share, excerpt, opening=bool(in_work[0]))
+        return _Overlap(own / self._own.bit_count(), share, excerpt, bool(in_work[0]), stretches)
 
 
 def _letters(document: Document) -> bytes:

@@ -42,6 +42,7 @@ class Handoff:
         self._progress = progress
         self._fruitless = 0
         self.accepted = 0
+        """Items that were new or changed: to repeat one is no progress."""
 
     @property
     def stalled(self) -> bool:
@@ -53,13 +54,12 @@ class Handoff:
         return [_line(label, blank) for label, blank in self._progress.blanks.items() if blank.tries < TRIES]
 
     def take(self, *batches: tuple[Kind[Any, Any], Iterable[object]]) -> str:
+        before = self.accepted
         results = [self._take(kind, item) for kind, items in batches for item in items]
         faults = [fault for fault in results if fault]
-        accepted = len(results) - len(faults)
-        self.accepted += accepted
         self._progress.sent_back += len(faults)
-        self._fruitless = 0 if accepted else self._fruitless + 1
-        lines = [f"Accepted: {accepted}. Sent back: {len(faults)}."]
+        self._fruitless = 0 if self.accepted > before else self._fruitless + 1
+        lines = [f"Accepted: {len(results) - len(faults)}. Sent back: {len(faults)}."]
         room = PAGE_BYTES
         for fault in faults:
             if (room := room - size(fault)) < 0:
@@ -77,17 +77,20 @@ class Handoff:
         if tries >= TRIES:
             return _line(label, blanks[label])
         try:
-            kind.kept[key] = kind.check(kind.shape.model_validate(fields | ({kind.key: key} if key else {})))
+            record = kind.check(kind.shape.model_validate(fields | ({kind.key: key} if key else {})))
         except (ValidationError, Faulty) as error:
             faults = explain(error) if isinstance(error, ValidationError) else error.args
             kind.kept.pop(key, None)  # the role no longer stands by what it tried to correct
-            about = plain(cut(subject, 500))
-            blanks[label] = Blank(subject=about, faults=list(map(plain, faults[:10])), tries=tries + 1)
+            blanks[label] = Blank(
+                subject=_about(subject), faults=list(map(plain, faults[:10])), tries=tries + 1
+            )
             return _line(label, blanks[label])
-        # The correction may have come under another id.
-        for old in [label, *(old for old, blank in blanks.items() if blank.subject == subject)]:
-            if old == label or (old.startswith(f"{kind.name} `") and kind.key == "id"):
-                blanks.pop(old, None)
+        self.accepted += kind.kept.get(key) != record
+        kind.kept[key] = record
+        blanks.pop(label, None)
+        if kind.key == "id":  # the correction may have come under another one
+            for old in [old for old, blank in blanks.items() if blank.subject == _about(subject)]:
+                del blanks[old]
         return None
 
 
@@ -99,6 +102,10 @@ def _key(kind: Kind[S, R], wanted: str, subject: str) -> str:
     return next(
         key for key in keys if key not in kind.kept or getattr(kind.kept[key], kind.subject) == subject
     )
+
+
+def _about(subject: str) -> str:
+    return plain(cut(subject, 1000))
 
 
 def _line(label: str, blank: Blank) -> str:

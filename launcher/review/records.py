@@ -70,6 +70,7 @@ class Lookup(BaseModel):
     asked: str
     entries: list[Entry] = []
     error: str = ""
+    answered: bool = True
 
 
 class CheckedNote(NoteFields):

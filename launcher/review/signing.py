@@ -1,5 +1,6 @@
 """A person's signature on a report. It holds for as long as the work, materials and report are unchanged."""
 
+import shutil
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Literal
@@ -85,6 +86,8 @@ def _case_of(folder: Folder, review: Review) -> Case:
 
 
 def _identity(folder: Folder) -> Signer:
+    if not shutil.which("git"):
+        raise LaunchError("A signature records your git identity. Install git.")
     name, email = (Git(folder.path).text("config", f"user.{key}", ok=(0, 1)) for key in ("name", "email"))
     if not (name and email):
         raise LaunchError("A signature needs your name. Set user.name and user.email with `git config`.")

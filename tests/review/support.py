@@ -6,6 +6,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from click.testing import CliRunner
+
+from launcher import cli
 from launcher.rehearsal.script import call, steps
 from launcher.review.authorities.desk import Desk
 from launcher.review.authorities.statutes import Statutes
@@ -82,8 +85,13 @@ def write(files):
 
 
 def review(*flags, work="memo.md", materials="sources", engine="api", code=0):
-    result = launch("review", work, "--materials", materials, "--engine", engine, "--json", *flags, code=code)
-    return json.loads(result.stdout) if result.stdout else result.stderr
+    """The report. The API engine runs in this process, which spares each test the import of its SDK."""
+    arguments = ["review", work, "--materials", materials, "--engine", engine, "--json", *map(str, flags)]
+    if engine == "client":
+        return json.loads(launch(*arguments, code=code).stdout)
+    result = CliRunner().invoke(cli.launch, arguments, standalone_mode=False, catch_exceptions=False)
+    assert result.return_value == code, result.output
+    return json.loads(result.stdout)
 
 
 class Table:

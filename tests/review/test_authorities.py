@@ -11,6 +11,7 @@ import tomli_w
 
 from launcher.errors import LaunchError
 from launcher.rehearsal.script import steps
+from launcher.review.authorities.desk import Desk
 from launcher.review.authorities.entries import names_title, same_article, same_title, says_repealed
 from launcher.review.authorities.server import connected
 from launcher.review.stages.adversary import Adversary
@@ -112,6 +113,12 @@ def test_neither_the_baseline_nor_the_signer_can_look_anything_up(table):
     ]
 
 
+def test_a_copy_of_the_work_is_no_authority_and_is_listed():
+    table = Table(LAWS | {"laws/stray.txt": CITES}, authorities="laws")
+    assert "stray.txt" not in table.case.statutes.names
+    assert list(table.finish().excluded) == ["(authorities) stray.txt"]
+
+
 def test_statutes_inside_the_materials_are_no_materials():
     table = Table({"sources/laws/old.md": LAWS["laws/old.md"]}, authorities="sources/laws")
     assert table.case.materials.names == ("lease.txt", "letter.txt")
@@ -121,8 +128,8 @@ def test_statutes_inside_the_materials_are_no_materials():
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_a_statute_reads_the_same_however_it_was_saved(encoding, newline):
     law = (
-        "---\ntitle: The Leases Act 1999\nSTATUS: Repealed\n---\n\n## Section 4\n\nNotice is needed where\n"
-        "Section 5 applies.\n\n**Section 5.** Rent is due.\n"
+        "---\ntitle: The Leases Act 1999\nSTATUS: Repealed\n---\n\n## Section\xa04\n\nNotice is needed "
+        "where\nSection 5 applies.\n\n**Section 5.** Rent is due.\n"
     )
     table = Table({"laws/a.md": law.replace("\n", newline).encode(encoding)}, authorities="laws")
     [entry] = asyncio.run(table.desk.authorities.article("Leases Act", "s 4(2)"))
@@ -225,3 +232,18 @@ def test_a_server_can_be_reached_over_http_with_a_token(monkeypatch):
         entries = search("x", command=[], url=f"http://127.0.0.1:{http.server_port}/mcp", token_env="LAW_KEY")
         http.shutdown()
     assert (len(entries), tokens) == (3, {"Bearer secret"})
+
+
+def test_a_look_up_that_the_server_never_answered_leaves_the_review_incomplete():
+    table = Table()
+
+    async def ask():
+        async with connected(SERVER, Path.cwd()) as server:
+            await (
+                Desk(server, table.review)
+                .for_adversary()
+                .call({"omission": "an exception", "query": "crash"})
+            )
+
+    asyncio.run(ask())
+    assert "lookup" in [gap.kind for gap in table.finish().gaps]

@@ -1,5 +1,7 @@
 import html
 import json
+import random
+import string
 import sys
 import textwrap
 from pathlib import Path
@@ -83,12 +85,13 @@ def test_a_doubtful_file_is_kept_from_the_baseline_and_stays_a_source(name, cont
         (f"{OWN[1]} The lease reads: “{CLAUSES}”", CLAUSES),
         (f'{OWN[1]} The lease reads: "{CLAUSES}"', CLAUSES),
         (f"{WORK}\n\n{CLAUSES}", f"{OTHER}\n{CLAUSES}"),
+        (f"{OWN[0]}\n\nThe lease provides:\n\n{CLAUSES}\n\n{OWN[2]}", CLAUSES),
         (
             f"{CHINESE}合同约定：“{'买方应于验收合格后三十日内支付全部价款。' * 9}”",
             "买方应于验收合格后三十日内支付全部价款。" * 9,
         ),
     ],
-    ids=["block quote", "curly", "straight", "unmarked part", "chinese"],
+    ids=["block quote", "curly", "straight", "unmarked part", "introduced", "chinese"],
 )
 def test_a_source_that_the_work_quotes_at_length_reaches_the_baseline(work, source):
     assert reason(work, "memorandum-of-lease.txt", source) is None
@@ -99,6 +102,13 @@ def test_a_source_that_the_work_quotes_at_length_reaches_the_baseline(work, sour
 )
 def test_a_source_that_is_copied_out_without_quotation_marks_stays_a_source(work):
     assert reason(work, "deed.txt", CLAUSES) in (None, "overlap")
+
+
+def test_a_draft_with_every_fifth_word_changed_is_still_kept_from_the_baseline():
+    chance = random.Random(6)
+    words = ["".join(chance.choices(string.ascii_lowercase, k=5)) for _ in range(1000)]
+    draft = ["other" if chance.random() < 0.2 else word for word in words]
+    assert reason(" ".join(words), "first.txt", " ".join(draft[10:])) == "overlap"
 
 
 def test_a_link_to_the_work_is_the_work():

@@ -208,3 +208,18 @@ def test_a_challenge_is_a_finding_unless_the_signer_strikes_it(decision, outcome
     table.seat(Signer).hand_over(rulings=rulings)
     report = table.finish()
     assert (report.outcome, [each.verdict for each in report.findings]) == (outcome, verdicts)
+
+
+def test_repeating_a_good_item_buys_no_more_tries():
+    checker = Table().seat(Checker)
+    for number in range(7):
+        assert not checker.stage.handoff.stalled
+        checker.hand_over(claims=[claim(), claim(f"x{number}", TERM, evidence=[FORGED])])
+    assert checker.stage.handoff.stalled
+
+
+def test_a_checker_cannot_wave_the_work_through_by_setting_it_aside():
+    rest = [f"Payment number {n} was made in full and on time." for n in range(10)]
+    table = Table({"memo.md": " ".join([RENT, *rest])})
+    table.seat(Checker).hand_over(claims=[claim()], set_aside=[{"quote": each} for each in rest])
+    assert "aside" in [gap.kind for gap in table.finish().gaps]

@@ -138,6 +138,13 @@ def test_signing_verifies_every_quote_again(table):
     )
 
 
+def test_a_work_that_was_named_by_a_link_can_be_signed():
+    Path("latest.txt").symlink_to("memo.md")
+    table = Table(work="latest.txt")
+    published(table)
+    assert signing.sign(table.folder).outcome == "incomplete"
+
+
 def test_signing_needs_a_git_identity(table, home):
     (home / ".gitconfig").unlink()
     with pytest.raises(LaunchError, match=r"user\.name"):

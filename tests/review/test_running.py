@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from launcher.errors import LaunchError
 from launcher.rehearsal.script import Reply, steps
 from tests.batch.scenario import cast as workers
 from tests.batch.scenario import does, turns, unit
@@ -190,13 +191,32 @@ def test_a_long_chinese_material_reaches_the_model_whole_page_by_page(api, case)
 )
 def test_bad_input_is_refused_before_anything_is_spent(api, case, files, arguments, message):
     write(files)
-    assert message in review(**arguments, engine="client", code=2)
+    with pytest.raises(LaunchError, match=message):
+        review(**arguments)
     assert api.requests == []
 
 
 def test_the_api_engine_says_that_it_needs_a_key(api, case, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
-    assert "Set ANTHROPIC_API_KEY" in review(code=2)
+    with pytest.raises(LaunchError, match="Set ANTHROPIC_API_KEY"):
+        review()
+
+
+def test_the_api_engine_needs_neither_git_nor_the_client_and_sends_back_what_it_received(
+    api, case, monkeypatch
+):
+    monkeypatch.setenv("PATH", "/nowhere")
+    monkeypatch.setenv("LAUNCH_CLAUDE", "/nowhere/claude")
+    api.script = cast(signer=steps(Reply("Now.", hand_over(summary="It holds.").calls), "Done."))
+    said = launch("review", "memo.md", "--materials", "sources", "--engine", "api")
+    assert said.stdout.startswith("Findings: 0. Claims: 2.")
+    assert "checker: 2 accepted, 0 sent back ($" in said.stderr
+    body = api.requests[-1].body
+    assert body["cache_control"] == body["system"][0]["cache_control"] == {"type": "ephemeral"}
+    assert [set(block) for block in body["messages"][1]["content"]] == [
+        {"type", "text"},
+        {"type", "id", "name", "input"},
+    ]
 
 
 def test_a_batchs_reports_are_held_against_its_tasks_files_and_checks(scene):

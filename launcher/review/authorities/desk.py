@@ -7,7 +7,7 @@ from pydantic import Field
 
 from launcher.errors import LaunchError
 from launcher.evidence import Document, verify
-from launcher.review.authorities.entries import Authorities, Entry, cites_article, names_title
+from launcher.review.authorities.entries import Authorities, Entry, Unreachable, cites_article, names_title
 from launcher.review.records import Lookup, Review
 from launcher.review.shapes import Shape, Text
 from launcher.review.text import page
@@ -75,7 +75,7 @@ class Desk:
         try:
             lookup.entries = await answer
         except LaunchError as error:
-            lookup.error = str(error)
+            lookup.error, lookup.answered = str(error), not isinstance(error, Unreachable)
         if lookup not in self.review.lookups:
             self.review.lookups.append(lookup)
         if lookup.error:

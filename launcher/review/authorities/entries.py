@@ -6,6 +6,7 @@ from typing import Protocol
 
 from pydantic import BaseModel, ConfigDict
 
+from launcher.errors import LaunchError
 from launcher.evidence import Document, text_document
 
 NUMERALS = "零〇一二两三四五六七八九十百千"
@@ -48,6 +49,10 @@ class Entry(BaseModel):
     @property
     def document(self) -> Document:
         return text_document(self.label, self.text)
+
+
+class Unreachable(LaunchError):
+    """The authorities could not be asked, which is not the same as their having no such entry."""
 
 
 class Authorities(Protocol):

@@ -18,7 +18,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from launcher.batch.text import cut, tail
 from launcher.errors import LaunchError
-from launcher.review.authorities.entries import Entry, says_repealed
+from launcher.review.authorities.entries import Entry, Unreachable, says_repealed
 from launcher.review.shapes import Shape
 from launcher.session.tools import explain
 
@@ -78,7 +78,7 @@ class Server:
         try:
             result = await self.client.call_tool(call.tool, {k: fill(v) for k, v in call.arguments.items()})
         except Exception as error:  # whatever a transport or a stranger's server raises
-            raise LaunchError(f"the server failed: {_cause(error)}") from error
+            raise Unreachable(f"the server failed: {_cause(error)}") from error
         texts = [block.text for block in result.content if block.type == "text"]
         entries = list(dict.fromkeys(self._entries([result.structured_content, *texts])))
         said = "\n".join(texts).strip()

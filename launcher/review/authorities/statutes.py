@@ -75,7 +75,7 @@ class Statutes:
 
 
 def _read(document: Document) -> _Law:
-    text = document.text
+    text = document.text.replace("\xa0", " ")  # typesetters bind "Article" to its number
     starts = list(_ARTICLE.finditer(text))
     head = text[: starts[0].start()] if starts else text[:2000]
     stated = {name: _field(head, labels) for name, labels in _FIELDS.items()}

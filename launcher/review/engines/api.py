@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 
 import anthropic
+import httpx2
 from anthropic.types import Message, MessageParam, ToolResultBlockParam, ToolUseBlock
 
 from launcher.client.command import TOOL_PREFIX
@@ -52,7 +53,7 @@ class _Conversation:
                 ending = await self._until_it_ends()
         except TimeoutError:
             ending = Ending(Outcome.STOPPED, f"its time limit of {minutes:g} minutes is spent")
-        except anthropic.AnthropicError as error:
+        except (anthropic.AnthropicError, httpx2.HTTPError) as error:  # the latter from a broken stream
             its_own = isinstance(error, anthropic.APIStatusError) and error.status_code in (400, 413)
             ending = Ending(Outcome.ERROR if its_own else Outcome.OUTAGE, f"the API failed: {error}")
         finally:

@@ -1,11 +1,12 @@
 """The report as `report.json` has it. It is worked out from the records; no model writes any status in it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from pydantic import BaseModel
 
+from launcher.evidence import Document
 from launcher.review.case import Case, readable
 from launcher.review.coverage import uncovered
 from launcher.review.records import (
@@ -29,6 +30,7 @@ VERDICTS = (
     *("unverifiable", "not_reviewed", "supported"),
 )
 """From worst to best."""
+_FRONT_MATTER = 300
 _HAN = re.compile("[\u4e00-\u9fff]")
 _KANA = re.compile("[\u3040-\u30ff]")
 
@@ -60,7 +62,7 @@ class Finding(BaseModel):
     """Its index in `omissions`."""
 
 
-class Unchecked(BaseModel):
+class Stretch(BaseModel):
     span: Span
     place: str
     text: str
@@ -69,7 +71,9 @@ class Unchecked(BaseModel):
 class Gap(BaseModel):
     """A reason why the review is incomplete."""
 
-    kind: Literal["role", "blank", "unchecked", "unanswered", "unopened", "unruled", "work"]
+    kind: Literal[
+        "role", "blank", "unchecked", "unanswered", "unopened", "unruled", "work", "aside", "lookup"
+    ]
     items: list[str]
 
 
@@ -84,8 +88,8 @@ class Report(BaseModel):
     gaps: list[Gap]
     claims: list[ReportedClaim]
     omissions: list[ReportedChallenge]
-    unchecked: list[Unchecked]
-    set_aside: list[Span]
+    unchecked: list[Stretch]
+    set_aside: list[Stretch]
     baseline: list[CheckedNote]
     lookups: list[Lookup]
     excluded: dict[str, Exclusion]
@@ -115,11 +119,9 @@ def build_report(case: Case, review: Review) -> Report:
         for index, each in enumerate(omissions)
         if each.stands
     ]
-    unchecked = [
-        Unchecked(span=(start, end), place=work.place(start), text=work.text[start:end])
-        for start, end in uncovered(work, review.covered)
-    ]
-    gaps = [gap for gap in _gaps(case, review, unchecked) if gap.items]
+    unchecked = _stretches(work, uncovered(work, review.covered))
+    set_aside = _stretches(work, (span for spans in review.set_aside.values() for span in spans))
+    gaps = [gap for gap in _gaps(case, review, unchecked, set_aside) if gap.items]
     chinese = len(_HAN.findall(work.text)) > max(len(work.text) // 10, 4 * len(_KANA.findall(work.text)))
     return Report(
         stamp=review.stamp,
@@ -132,7 +134,7 @@ def build_report(case: Case, review: Review) -> Report:
         claims=claims,
         omissions=omissions,
         unchecked=unchecked,
-        set_aside=[span for spans in review.set_aside.values() for span in spans],
+        set_aside=set_aside,
         baseline=list(review.notes.values()),
         lookups=review.lookups,
         excluded=review.excluded,
@@ -141,6 +143,13 @@ def build_report(case: Case, review: Review) -> Report:
         cost_usd=sum(stage.cost_usd for stage in review.stages.values()),
         inputs=review.inputs,
     )
+
+
+def _stretches(work: Document, spans: Iterable[Span]) -> list[Stretch]:
+    return [
+        Stretch(span=span, place=work.place(span[0]), text=work.text[slice(*span)])
+        for span in sorted(set(spans))
+    ]
 
 
 def _claim(
@@ -163,7 +172,7 @@ def _claim(
     )
 
 
-def _gaps(case: Case, review: Review, unchecked: list[Unchecked]) -> Iterator[Gap]:
+def _gaps(case: Case, review: Review, unchecked: list[Stretch], set_aside: list[Stretch]) -> Iterator[Gap]:
     stages = review.stages
     unfinished = {role: stage.cause for role, stage in stages.items() if not stage.finished}
     yield Gap(
@@ -173,6 +182,13 @@ def _gaps(case: Case, review: Review, unchecked: list[Unchecked]) -> Iterator[Ga
     # A note of the baseline's is only a guide, so the loss of one leaves nothing unreviewed.
     blanks = (blank for role in ("checker", "adversary", "signer") for blank in stages[role].blanks.values())
     yield Gap(kind="blank", items=[f"{blank.subject} ({blank.faults[0]})" for blank in blanks])
+    answered = {lookup.asked for lookup in review.lookups if lookup.answered}
+    lost = [lookup for lookup in review.lookups if lookup.asked not in answered]
+    yield Gap(kind="lookup", items=[f"{lookup.asked} ({lookup.error})" for lookup in lost])
+    # Headings and greetings never outweigh the claims, so this is a checker that has waved the work through.
+    claimed = sum(len(claim.quote) for claim in review.claims.values())
+    if sum(len(each.text) for each in set_aside) > max(claimed, _FRONT_MATTER):
+        yield Gap(kind="aside", items=[f"{each.place}: {each.text}" for each in set_aside])
     if stages["checker"].finished:
         yield Gap(kind="unchecked", items=[f"{each.place}: {each.text}" for each in unchecked])
     if stages["adversary"].finished:

@@ -100,7 +100,8 @@ def _as_markdown(value: object) -> str:
 
 
 def _pieces(report: Report, text: str) -> Iterator[Piece]:
-    others = dict.fromkeys(report.set_aside, "aside") | {each.span: "unchecked" for each in report.unchecked}
+    others = {each.span: "aside" for each in report.set_aside}
+    others |= {each.span: "unchecked" for each in report.unchecked}
     spans = [*others, *(claim.span for claim in report.claims)]
     worst_first = sorted(report.claims, key=lambda claim: VERDICTS.index(claim.verdict))
     for start, end in pairwise(sorted({0, len(text), *(edge for span in spans for edge in span)})):
