@@ -60,7 +60,8 @@ class Batch:
                 continue
             if old:
                 new.attempts = old.attempts
-                self.disown(old)
+                for index in self.steps_of(old):
+                    self.record.merges[index][0] = ""
             self.units[unit.id] = new
         self.shop.ledger.save(self.record, *self.units.values())
 
@@ -96,6 +97,9 @@ class Batch:
     def writes(self, unit: UnitRecord) -> bool:
         return unit.paths != [] and (self.shop.rules.role(unit.role).writes or self.is_goal(unit))
 
+    def batch_under(self, unit: UnitRecord) -> BatchRecord | None:
+        return self.shop.ledger.get(BatchRecord, id=unit.inner_batch)
+
     def rows_under(self, unit: UnitRecord) -> list[UnitRecord]:
         return self.shop.ledger.find(UnitRecord, batch=unit.inner_batch) if unit.inner_batch else []
 
@@ -106,10 +110,6 @@ class Batch:
     def append(self, owner: str, commit: str) -> None:
         self.record.merges.append([owner, commit])
         self.record.tip = commit
-
-    def disown(self, unit: UnitRecord) -> None:
-        for index in self.steps_of(unit):
-            self.record.merges[index][0] = ""
 
     async def check(self, commit: str, command: str, worktree: Worktree | None = None) -> Result:
         """Run a check once for each commit; by default in a worktree that no worker has had."""

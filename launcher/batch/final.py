@@ -7,6 +7,7 @@ from launcher.batch.batch import Batch, note
 from launcher.batch.checks import Result
 from launcher.batch.ladder import give_up
 from launcher.batch.manager import OWN_EDITS
+from launcher.batch.merging import as_of
 from launcher.batch.stored import LOST, UNFINISHED
 from launcher.batch.text import brief, listing
 from launcher.ledger.records import Status, UnitRecord
@@ -39,6 +40,8 @@ async def final_check(batch: Batch) -> bool:
         if not broken:
             batch.move(unit, *_status(batch, unit, covered or bool(unit.check_command)))
         elif not culprits:
+            if unit.commit_id:
+                note(unit, "its work stays in the result, because no single merge broke its check")
             batch.move(unit, Status.FAILED, f"on the merged tree, its check {broken[0].summary}")
     batch.record.reason = "; ".join(
         [await _why_red(batch, red[command]) for command in common if command in red]
@@ -48,7 +51,10 @@ async def final_check(batch: Batch) -> bool:
 
 def _checks_of(batch: Batch, unit: UnitRecord) -> list[str]:
     rows = [unit, *(row for row in batch.rows_under(unit) if row.status is Status.DONE)]
-    return [row.check_command for row in rows if row.check_command]
+    checks = [row.check_command for row in rows]
+    if (inner := batch.batch_under(unit)) and not inner.reason:  # the check of its order passed there
+        checks.append(inner.check_command)
+    return list(filter(None, checks))
 
 
 async def _run_all(batch: Batch, commands: list[str]) -> dict[str, Result]:
@@ -70,9 +76,10 @@ async def _culprit(batch: Batch, command: str, owners: list[UnitRecord]) -> str 
     low, high = min(passed_at, default=0), len(merges) - 1
     while low < high:
         middle = (low + high) // 2
-        passed = (await batch.check(merges[middle][1], command)).passed
+        passed = (await batch.check(await as_of(batch, middle), command)).passed
         low, high = (middle + 1, high) if passed else (low, middle)
-    return merges[low][0] if merges else None
+    owner = merges[low][0] if merges else ""
+    return owner if owner and batch.units[owner].status is not Status.FAILED else None
 
 
 async def _blame(batch: Batch, unit: UnitRecord, result: Result) -> None:
@@ -97,11 +104,16 @@ async def _why_red(batch: Batch, result: Result) -> str:
 def _status(batch: Batch, unit: UnitRecord, covered: bool) -> tuple[Status, str]:
     if not batch.writes(unit):
         return Status.REPORTED, ""
-    if not covered and (rows := batch.rows_under(unit)):
+    changed = bool(unit.commit_id)
+    if not covered and (inner := batch.batch_under(unit)) and (rows := batch.rows_under(unit)):
         if lost := [row.id for row in rows if row.status in (*LOST, *UNFINISHED)]:
             return Status.FAILED, f"these of its units did not succeed: {listing(lost)}"
-        if OWN_EDITS not in unit.notes and all(row.status is not Status.UNVERIFIED for row in rows):
-            return Status.DONE, ""
-    if not batch.steps_of(unit):
+        if inner.status is Status.FAILED:
+            return Status.FAILED, inner.reason
+        statuses = {row.status for row in rows}
+        if statuses == {Status.REPORTED} and batch.is_goal(unit) and not changed:
+            return Status.DONE, ""  # a goal of research
+        covered = statuses - {Status.REPORTED} == {Status.DONE} and OWN_EDITS not in unit.notes
+    if not changed:
         return Status.UNVERIFIED, "it changed nothing"
     return (Status.DONE, "") if covered else (Status.UNVERIFIED, "no check covers it")

@@ -27,7 +27,7 @@ def uncovered(batch: Batch) -> list[UnitRecord]:
         return []
     if any(unit.status in UNFINISHED for unit in units):
         return []
-    return [unit for unit in units if unit.status is Status.UNVERIFIED and batch.steps_of(unit)]
+    return [unit for unit in units if unit.status is Status.UNVERIFIED and unit.commit_id]
 
 
 async def inspect(batch: Batch) -> str | None:

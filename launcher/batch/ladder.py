@@ -38,7 +38,7 @@ async def _follow(batch: Batch, unit: UnitRecord, attempt: AttemptRecord) -> tup
             unit.start, unit.saved, unit.feedback = None, None, ""
             return Status.MERGED if batch.writes(unit) or unit.check_command else Status.REPORTED, ""
         attempt.verdict, attempt.reason = Verdict.CONFLICT, f"it conflicts in {listing(conflicts)}"
-        unit.feedback = brief("conflict", paths=listing(conflicts, 100))
+        unit.feedback = brief("conflict", paths=listing(conflicts, 100), commit=attempt.commit_id)
     elif attempt.verdict == Verdict.CONFLICT:
         unit.feedback = brief("rejected", evidence=f"Cause: {attempt.reason}.")
 
@@ -68,9 +68,8 @@ async def reject(batch: Batch, unit: UnitRecord, evidence: str) -> Status:
 async def give_up(batch: Batch, unit: UnitRecord) -> Status:
     """Take a failed unit's work back out, so that the result holds only what was accepted."""
     if tree := await without(batch, unit):
-        await advance(batch, "", tree, message(batch, unit, "Revert: "))
+        await advance(batch, unit.id, tree, message(batch, unit, "Revert: "))
         unit.commit_id = None
-    elif batch.steps_of(unit):
+    elif unit.commit_id:
         note(unit, "its work stays in the result, because later work builds on it")
-    batch.disown(unit)
     return Status.FAILED

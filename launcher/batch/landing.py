@@ -1,36 +1,32 @@
 """What becomes of a batch afterwards: land it in the checkout, and clean up behind it."""
 
-from launcher.batch.stored import exclusive, is_running, result_ref
+from launcher.batch.stored import LOST, exclusive, is_running, result_of, result_ref
 from launcher.batch.table import Table
 from launcher.batch.text import listing
-from launcher.errors import LaunchError
-from launcher.ledger.records import BatchRecord, Status
+from launcher.ledger.records import AttemptRecord, BatchRecord, Status
 from launcher.ledger.store import Ledger
-from launcher.repo.commits import delete_refs, read_ref
+from launcher.repo.commits import delete_refs
 from launcher.repo.git import Repo
-from launcher.repo.land import land
+from launcher.repo.land import Landed, land
 from launcher.repo.pool import Pool
 from launcher.repo.snapshot import Base
-
-
-def result_of(repo: Repo, batch: BatchRecord) -> str:
-    if result := read_ref(repo, result_ref(batch.id)):
-        return result
-    raise LaunchError(f"Batch {batch.id} was cleaned, so its work is gone.")
+from launcher.repo.worktree import RESCUED, STRANDED
 
 
 def land_batch(repo: Repo, ledger: Ledger, batch: BatchRecord) -> str:
     with exclusive(repo, batch.id):
-        result = result_of(repo, batch)
+        result = result_of(repo, batch.id)
         # After a crash the ref may be a step ahead of the ledger, or behind it.
-        tip = batch.tip if batch.status is Status.RUNNING else result
-        landed = land(repo, Base(batch.base, batch.head, batch.branch), batch.landed or batch.base, tip)
-        batch.landed = tip
-        ledger.save(batch)
+        tip = batch.tip if batch.status is Status.RUNNING and batch.merges else result
+        landed = Landed(0, 0)
+        if tip != batch.base:  # a goal that failed takes back nothing that was landed while it was stopped
+            landed = land(repo, Base(batch.base, batch.head, batch.branch), batch.landed or batch.base, tip)
+            batch.landed = tip
+            ledger.save(batch)
     how = f"as {counted(landed.commits, 'commit')}" if landed.commits else "as uncommitted changes"
     said = f"Landed batch {batch.id}: {counted(landed.files, 'file')} changed, {how}."
     if not landed.files:
-        said = f"Batch {batch.id} has nothing that the checkout lacks."
+        said = f"Batch {batch.id} has nothing new to land."
     table = Table.read(ledger, batch)
     doubtful = [
         f"{row.unit.id} is {row.status}"
@@ -75,7 +71,12 @@ def _is_spent(repo: Repo, ledger: Ledger, batch: BatchRecord, result: str) -> bo
     if is_running(repo, batch) or result not in (batch.landed, batch.base):
         return False
     table = Table.read(ledger, batch)
-    return not table.resumable and not any(row.unit.saved not in (None, row.unit.start) for row in table.rows)
+    failed = (row.unit for row in table.rows if row.status in LOST)
+    tries = (each for unit in failed for each in ledger.find(AttemptRecord, batch=unit.batch, unit=unit.id))
+    if table.resumable or any(each.commit_id not in (None, each.start) for each in tries):
+        return False
+    set_aside = (f"refs/launch/{batch.id}*/**/*{suffix}" for suffix in (STRANDED, RESCUED))
+    return not repo.git("for-each-ref", "--count=1", *set_aside)
 
 
 def counted(count: int, one: str, many: str = "") -> str:

@@ -5,7 +5,7 @@ from contextlib import closing
 from uuid import uuid4
 
 from launcher.batch import orders, tools
-from launcher.batch.landing import land_batch, result_of
+from launcher.batch.landing import land_batch
 from launcher.batch.plan import Order, Units
 from launcher.batch.stored import find_batch
 from launcher.batch.table import Table
@@ -58,7 +58,6 @@ def _tools(shop: Workshop, lead: SessionRecord) -> list[AnyTool]:
 
     async def send_back(request: tools.SendBack) -> str:
         batch = find_batch(shop.ledger, request.batch)
-        result_of(shop.repo, batch)
         await orders.send_back(shop, batch.id, request.unit, request.reason)
         return table(batch.id)
 

@@ -3,7 +3,7 @@
 from launcher.batch.batch import Batch
 from launcher.batch.stored import result_ref
 from launcher.batch.text import commit_message
-from launcher.ledger.records import SessionRecord, UnitRecord
+from launcher.ledger.records import SessionRecord, Status, UnitRecord
 from launcher.repo.commits import changes, commit_tree, merge, set_ref
 from launcher.session.process import in_thread
 
@@ -39,14 +39,17 @@ async def merge_unit(batch: Batch, unit: UnitRecord) -> tuple[str, ...]:
         if await in_thread(changes, repo, start, saved):
             batch.append(unit.id, saved)
             unit.commit_id = saved
-        return ()
-    merged = await in_thread(merge, repo, start, tip, saved)
-    if merged.conflicts:
-        await start_from(batch, unit, merged.tree)
     else:
-        text = message(batch, unit, "Rework: " if batch.steps_of(unit) else "")
+        merged = await in_thread(merge, repo, start, tip, saved)
+        if merged.conflicts:
+            await start_from(batch, unit, merged.tree)
+            return merged.conflicts
+        text = message(batch, unit, "Rework: " if unit.commit_id else "")
         unit.commit_id = await advance(batch, unit.id, merged.tree, text) or unit.commit_id
-    return merged.conflicts
+    rest = await without(batch, unit) if len(batch.steps_of(unit)) > 1 else None
+    if rest and not await in_thread(changes, repo, rest, batch.record.tip):
+        unit.commit_id = None  # the rework undid all that it had done
+    return ()
 
 
 async def start_from(batch: Batch, unit: UnitRecord, tree: str | None) -> None:
@@ -58,8 +61,7 @@ async def start_from(batch: Batch, unit: UnitRecord, tree: str | None) -> None:
 
 async def without(batch: Batch, unit: UnitRecord) -> str | None:
     """The tip's tree less the unit's merged work; None if it has none, or later work rests on it."""
-    commits = [batch.record.base, *(commit for _, commit in batch.record.merges)]
-    tree = None
+    commits, tree = _history(batch), None
     for step in reversed(batch.steps_of(unit)):
         undone = await in_thread(
             merge, batch.shop.repo, commits[step + 1], tree or commits[-1], commits[step]
@@ -68,3 +70,24 @@ async def without(batch: Batch, unit: UnitRecord) -> str | None:
             return None
         tree = undone.tree
     return tree
+
+
+async def as_of(batch: Batch, step: int) -> str:
+    """The tip after `step`, with the later repairs and reverts of the units that it holds.
+
+    Without those, a breakage that has been dealt with would hide the next one.
+    """
+    repo, merges, commits = batch.shop.repo, batch.record.merges, _history(batch)
+    held = (batch.units[owner] for owner, _ in merges[: step + 1] if owner)
+    mended = (unit for unit in held if unit.repairs or unit.status is Status.FAILED)
+    commit = commits[step + 1]
+    for later in sorted({each for unit in mended for each in batch.steps_of(unit) if each > step}):
+        merged = await in_thread(merge, repo, commits[later], commit, commits[later + 1])
+        if not merged.conflicts:
+            commit = await in_thread(commit_tree, repo, merged.tree, commit, "Try a repair earlier")
+    return commit
+
+
+def _history(batch: Batch) -> list[str]:
+    """Step n leads from commit n to commit n + 1."""
+    return [batch.record.base, *(commit for _, commit in batch.record.merges)]

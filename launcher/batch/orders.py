@@ -8,7 +8,7 @@ from launcher.batch import scheduler
 from launcher.batch.batch import Batch, Run
 from launcher.batch.plan import Order, Units, units_of
 from launcher.batch.scope import out_of_scope
-from launcher.batch.stored import exclusive, find_batch, result_ref
+from launcher.batch.stored import exclusive, find_batch, result_of, result_ref
 from launcher.batch.table import Table
 from launcher.batch.workshop import Workshop
 from launcher.errors import LaunchError
@@ -52,21 +52,16 @@ async def run(shop: Workshop, id: str) -> None:
 
 async def resume(shop: Workshop, id: str, max_usd: float | None) -> None:
     """Money that ran out is granted afresh. After a crash, what was spent still counts."""
-    shop.sandbox.require()
-    async with _opened(shop, id) as batch:
-        _require_whole_checks(batch)
+    async with _reopened(shop, id) as batch:
         record, purse = batch.record, batch.run.purse
         if max_usd or (purse.halt and record.status is not Status.RUNNING):
             record.max_usd = max_usd or record.max_usd
             record.cap_usd = purse.limit = purse.spent + (record.max_usd or 0)
-        await in_thread(shop.pool.rescue)
         await scheduler.settle(batch)
 
 
 async def send_back(shop: Workshop, id: str, unit: str, reason: str) -> None:
-    shop.sandbox.require()
-    async with _opened(shop, id) as batch:
-        _require_whole_checks(batch)
+    async with _reopened(shop, id) as batch:
         await scheduler.send_back(batch, batch.accepted(unit), reason)
 
 
@@ -81,6 +76,17 @@ async def _opened(shop: Workshop, id: str) -> AsyncIterator[Batch]:
         finally:
             result = _finished_part(batch) or record.tip
             await in_thread(set_ref, shop.repo, result_ref(id), result)
+
+
+@asynccontextmanager
+async def _reopened(shop: Workshop, id: str) -> AsyncIterator[Batch]:
+    """A batch that has run before, perhaps under a launcher that died."""
+    shop.sandbox.require()
+    result_of(shop.repo, id)
+    async with _opened(shop, id) as batch:
+        _require_whole_checks(batch)
+        await in_thread(shop.pool.rescue)
+        yield batch
 
 
 def _require_whole_checks(batch: Batch) -> None:
@@ -99,7 +105,7 @@ def _finished_part(batch: Batch) -> str | None:
     shop, (goal, *others) = batch.shop, batch.units.values()
     if others or goal.status is not Status.PARTIAL or not batch.is_goal(goal):
         return None
-    inner = shop.ledger.get(BatchRecord, id=goal.inner_batch)
+    inner = batch.batch_under(goal)
     finished = [commit for owner, commit in inner.merges if owner] if inner else []
     if not finished:
         return None

@@ -9,6 +9,7 @@ from typing import IO
 from launcher.errors import LaunchError
 from launcher.ledger.records import AttemptRecord, BatchRecord, ProtocolRecord, Status
 from launcher.ledger.store import Ledger
+from launcher.repo.commits import read_ref
 from launcher.repo.git import Repo
 
 ACCEPTED = (Status.MERGED, Status.DONE, Status.UNVERIFIED, Status.REPORTED)
@@ -18,6 +19,12 @@ UNFINISHED = (Status.WAITING, Status.RUNNING, Status.CHECKING, Status.PARTIAL)
 
 def result_ref(batch: str) -> str:
     return f"refs/launch/{batch}/result"
+
+
+def result_of(repo: Repo, batch: str) -> str:
+    if result := read_ref(repo, result_ref(batch)):
+        return result
+    raise LaunchError(f"Batch {batch} was cleaned, so its work is gone.")
 
 
 def attempt_ref(attempt: AttemptRecord) -> str:

@@ -98,10 +98,14 @@ class Table:
         )
 
     @property
+    def landed(self) -> bool:
+        """All of it: a resume or a send-back can add work after a landing."""
+        return self.batch.landed == self.batch.tip
+
+    @property
     def title(self) -> str:
-        return f"Batch {self.batch.id}: {self.status}, {dollars(self.cost_usd)}" + ", landed" * bool(
-            self.batch.landed
-        )
+        landing = ", landed" if self.landed else ", partly landed" if self.batch.landed else ""
+        return f"Batch {self.batch.id}: {self.status}, {dollars(self.cost_usd)}{landing}"
 
     @property
     def resumable(self) -> bool:
@@ -148,7 +152,7 @@ class Table:
             "ref": result_ref(self.batch.id),
             "cost_usd": self.cost_usd,
             "note": self.batch.note,
-            "landed": bool(self.batch.landed),
+            "landed": self.landed,
             "units": [
                 {
                     "id": row.unit.id,

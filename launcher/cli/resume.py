@@ -24,15 +24,12 @@ def resume(
     Finished units are kept, and the others continue from their saved work. ID defaults to the latest batch.
     """
     from launcher.batch import orders
-    from launcher.batch.landing import result_of
     from launcher.batch.stored import find_batch
     from launcher.cli.running import run_batch
     from launcher.repo.git import Repo
 
     async def find(shop: "Workshop") -> "BatchRecord":
-        batch = find_batch(shop.ledger, id)
-        result_of(shop.repo, batch)
-        return batch
+        return find_batch(shop.ledger, id)
 
     repo = Repo.find()
     rules = options.launch_rules(repo, jobs, max_usd)

@@ -77,7 +77,7 @@ def _list(tables: "list[Table]") -> str:
             time.strftime("%Y-%m-%d %H:%M", time.localtime(table.batch.started)),
             table.status,
             dollars(table.cost_usd),
-            "yes" if table.batch.landed else "no",
+            "yes" if table.landed else "no",
             listing([row.unit.id for row in table.rows], 3),
         )
         for table in tables

@@ -32,6 +32,8 @@ def land(repo: Repo, base: Base, since: str, tip: str) -> Landed:
 
 def _land(repo: Repo, base: Base, since: str, tip: str) -> Landed:
     with staged(repo) as (now, private):
+        if since != base.commit and _lacks(repo, now.commit, base.commit, since):
+            since = base.commit  # the earlier landing was undone, or went to another branch
         merged = merge(repo, since, now.commit, tip)
         if merged.conflicts:
             raise _refusal("Your checkout and the batch both changed", merged.conflicts, "Undo your change")
@@ -47,6 +49,12 @@ def _land(repo: Repo, base: Base, since: str, tip: str) -> Landed:
     steps = _replay(repo, since, tip, now.commit, merged.tree)
     _advance(repo, _commit(repo, now.commit, steps))
     return Landed(len(steps), len(changed))
+
+
+def _lacks(repo: Repo, commit: str, old: str, new: str) -> bool:
+    """Whether `commit` holds none of what changed from `old` to `new`."""
+    undone = merge(repo, new, commit, old)
+    return not undone.conflicts and undone.tree == tree_of(repo, commit)
 
 
 def _refusal(problem: str, paths: tuple[str, ...], remedy: str) -> LaunchError:
