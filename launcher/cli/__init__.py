@@ -1,13 +1,16 @@
 """The command line: one thin module per command, imported only when it is asked for."""
 
 import errno
+import io
+import os
 import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
 from launcher.errors import LaunchError
-from launcher.terminal import say
+from launcher.terminal import discard, say
 
 COMMANDS = (
     *("coordinator", "manager", "session"),
@@ -28,6 +31,15 @@ class Commands(click.Group):
         command: click.Command = getattr(import_module(f"launcher.cli.{cmd_name}"), cmd_name)
         return command
 
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            code = super().invoke(ctx)
+            print(end="", flush=True)
+        except BrokenPipeError:  # as after `| head`. click would exit 1, which means FAILED here.
+            discard(sys.stdout)
+            return 141
+        return code
+
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="git-launch")
@@ -37,6 +49,7 @@ def launch() -> None:
 
 def main() -> None:
     """The error boundary. A command returns its exit code, or None for 0."""
+    _allow_any_text()
     try:
         sys.exit(launch.main(prog_name="launch", standalone_mode=False))
     except click.ClickException as error:
@@ -49,3 +62,11 @@ def main() -> None:
         advice = ". Free some space; `launch clean` removes idle worktrees." * (error.errno == errno.ENOSPC)
         say(f"launch: {error}{advice}")
     sys.exit(2)
+
+
+def _allow_any_text() -> None:
+    """In an ASCII locale Python cannot pass Chinese to git or a shell, and only a new start changes that."""
+    if sys.getfilesystemencoding() == "ascii":
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

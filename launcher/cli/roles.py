@@ -42,4 +42,6 @@ def roles(as_json: bool) -> None:
     console = Console()
     if not console.is_terminal:
         console.width = 1000  # one role a line, for grep
-    console.print(table)
+    with console.capture() as shown:  # rich would exit 1 by itself on a closed pipe
+        console.print(table)
+    click.echo(shown.get(), nl=False)
