@@ -1,5 +1,6 @@
 """What `coordinator`, `manager` and `session` have in common."""
 
+import os
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from launcher.cli import options
-from launcher.terminal import plain, say
+from launcher.terminal import plain
 
 if TYPE_CHECKING:
     from launcher.session.lead import Lead
@@ -49,21 +50,22 @@ def start_lead(
     max_usd: float | None,
     no_sandbox: bool,
 ) -> int:
+    from launcher.client.binary import find_client
     from launcher.client.passthrough import read_passthrough
     from launcher.client.user_settings import user_settings
     from launcher.repo.git import Repo
-    from launcher.session.lead import NO_HOOKS, Lead, started
+    from launcher.session.lead import Lead, started
     from launcher.session.runtime import Runtime
 
     given = read_passthrough(["-p"] * headless + click.get_current_context().meta[CLIENT_ARGS])
+    if given.has("-h", "--help", "-v", "--version") and not dry_run:  # no session: nothing to serve or record
+        os.execv(find_client(), [find_client(), *given.options.args])
     repo = Repo.find()
     rules = options.launch_rules(repo, jobs, max_usd)
     lead = Lead(rules, rules.role(role), prompt, given, user_settings(repo.root))
     if dry_run:
         click.echo(plain(_describe(lead)))
         return 0
-    if lead.hooks_off_in:
-        say(f"launch: {lead.hooks_off_in} sets disableAllHooks. {NO_HOOKS}")
     with Runtime() as runtime, started(lead, runtime, ticket := runtime.ticket()) as process:
         import asyncio
 

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +11,7 @@ from pathlib import Path
 from launcher.client.binary import find_client
 from launcher.client.hooks import EVENTS
 from launcher.client.options import Json, Options
+from launcher.errors import LaunchError
 from launcher.rules import Role
 
 SERVER = "launch"
@@ -31,8 +34,19 @@ def pins(role: Role) -> Options:
             *("--disallowedTools", ",".join([*_DELEGATING_TOOLS, *role.disallowed_tools])),
             *("--model", role.model, "--effort", role.effort, "--system-prompt-snapshot", "off"),
         ),
-        settings={"env": {"CLAUDE_CODE_EFFORT_LEVEL": ""}},
+        # A user's default `agent` would bring its own prompt, and a list of tools without ours.
+        settings={"env": {"CLAUDE_CODE_EFFORT_LEVEL": ""}, "agent": "", "fallbackModel": []},
     )
+
+
+def stay_attached() -> Options:
+    """One arrow key would hand a lead to the client's daemon, where it outlives its tools and hooks."""
+    return Options(settings={"disableAgentView": True})
+
+
+def announce(text: str) -> Options:
+    """An interactive client hides all that was printed before it started, but shows this."""
+    return Options(settings={"companyAnnouncements": [text]})
 
 
 def own_tools(role: Role) -> Options:
@@ -95,3 +109,18 @@ class Command:
             path.parent.mkdir(mode=0o700, exist_ok=True)
             path.touch(mode=0o600)
             path.write_text(content, encoding="utf-8")
+
+    def require_valid_settings(self) -> None:
+        """For one invalid value the client drops the whole file, pins and hooks included, and goes on.
+
+        Only it knows its schema. Given no prompt, it lists the faults and exits before any request.
+        """
+        path = self.argv[self.argv.index("--settings") + 1]
+        probe = [self.argv[0], "--bare", "-p", "--setting-sources", "", "--settings", path]
+        said = subprocess.run(probe, env=self.env, input="", capture_output=True, errors="replace").stderr
+        if "settings did not load" in said:
+            faults = re.findall(r"settings\.json \((.+?)\): (.+)", said)
+            raise LaunchError(
+                "--settings is not valid, so the client would drop launch's settings with it. Correct this:"
+                + "".join(f"\n  `{key}`: {cause}" for key, cause in faults)
+            )

@@ -1,30 +1,40 @@
 """The user's own arguments for the client: pass them on, merge them with ours, or refuse them by name."""
 
 import json
+import sys
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from launcher.client.command import SERVER
 from launcher.client.options import Json, Options, merge
 from launcher.errors import LaunchError
 
+SOURCES = ("user", "project", "local")
+HOOKLESS_MODES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
+"""The variables behind `--bare` and `--safe-mode`."""
+
 _PIN = "would undo the role's pin. Change the role's file (`launch init` writes one), or start another role."
 _PROMPT = "would replace the prompt that carries the protocol. Add your text with --append-system-prompt."
 _HOOKS = "would turn off the hooks that enforce the protocol's budgets. Leave it out."
 _ELSEWHERE = "would move the session away from the launcher, which serves its tools and hooks. Leave it out."
+_WORKTREE = "would leave batches on this checkout while the session works in another. Start launch there."
+_TRANSCRIPT = "would leave no transcript, from which the ledger takes a lead's cost. Leave it out."
 
 _REFUSED_FLAGS = {
     **dict.fromkeys(["--model", "--effort", "--agent", "--fallback-model"], _PIN),
     **dict.fromkeys(["--system-prompt", "--system-prompt-file", "--system-prompt-snapshot"], _PROMPT),
     **dict.fromkeys(["--bare", "--safe-mode"], _HOOKS),
     **dict.fromkeys(["--bg", "--background", "--cloud", "--desktop", "--environment", "--tmux"], _ELSEWHERE),
+    **dict.fromkeys(["--worktree", "-w"], _WORKTREE),
+    "--no-session-persistence": _TRANSCRIPT,
 }
 _REFUSED_SETTINGS = {
     **dict.fromkeys(["model", "effortLevel", "agent", "fallbackModel"], _PIN),
     **dict.fromkeys(["ANTHROPIC_MODEL", "CLAUDE_CODE_EFFORT_LEVEL"], _PIN),
-    **dict.fromkeys(["disableAllHooks", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"], _HOOKS),
+    **dict.fromkeys(["disableAllHooks", *HOOKLESS_MODES], _HOOKS),
 }
 _MERGED_FLAGS = ("--settings", "--mcp-config", "--append-system-prompt", "--append-system-prompt-file")
 
@@ -39,7 +49,17 @@ class Passthrough:
 
     @property
     def headless(self) -> bool:
-        return not {"-p", "--print"}.isdisjoint(self.options.args)
+        return self.has("-p", "--print") or not (sys.stdout and sys.stdout.isatty())
+
+    @property
+    def sources(self) -> list[str]:
+        """Which of the settings files the client will load."""
+        words = [part for word in self.options.args for part in word.split("=", 1)]
+        chosen = [value for flag, value in pairwise(words) if flag == "--setting-sources"]
+        return [name.strip() for name in chosen[-1].split(",")] if chosen else list(SOURCES)
+
+    def has(self, *flags: str) -> bool:
+        return any(word.partition("=")[0] in flags for word in self.options.args)
 
 
 def read_passthrough(args: Sequence[str]) -> Passthrough:

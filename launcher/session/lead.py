@@ -12,19 +12,32 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
+from fnmatch import fnmatch
 
-from launcher.client.command import Command, hooks_at, long_cache, no_proxy, own_tools, pins, tools_at
+from launcher.client.command import (
+    Command,
+    announce,
+    hooks_at,
+    long_cache,
+    no_proxy,
+    own_tools,
+    pins,
+    stay_attached,
+    tools_at,
+)
 from launcher.client.options import Options
-from launcher.client.passthrough import Passthrough
+from launcher.client.passthrough import HOOKLESS_MODES, SOURCES, Passthrough
 from launcher.client.user_settings import SettingsFile
+from launcher.errors import LaunchError
 from launcher.rules import Role, Rules
 from launcher.session.runtime import Runtime, Ticket
+from launcher.terminal import say
 
 # Leave the alternate screen, show the cursor, and turn off mouse, focus, paste and keyboard reports.
 _RESET_TERMINAL = (
     "\x1b[?1049l\x1b[?25h\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b[<u"
 )
+_TRUE = ("1", "true", "yes", "on")
 
 NO_HOOKS = "Without launch's hooks, a lead's call budget is off and the ledger misses its figures."
 
@@ -37,36 +50,70 @@ class Lead:
     given: Passthrough
     user_settings: list[SettingsFile]
 
+    def __post_init__(self) -> None:
+        if self.role.tools is not None and self.given.has("--tools"):
+            raise LaunchError(
+                f"`--tools` would add to the tools that {self.role.path} lists. "
+                "Change that file, or take some away with --disallowedTools."
+            )
+
     @property
     def dispatches(self) -> bool:
         return self.role.protocol == "dispatch"
 
     @property
-    def hooks_off_in(self) -> Path | None:
-        deciding = [file for file in self.user_settings if "disableAllHooks" in file.values]
-        return deciding[-1].path if deciding and deciding[-1].values["disableAllHooks"] else None
+    def hooks_warning(self) -> str | None:
+        """Turning them back on is the user's choice, since a repository's own hooks would come on too."""
+        causes = [name for name in HOOKLESS_MODES if self._env.get(name, "").lower() in _TRUE]
+        deciding = [file for file in self._files if "disableAllHooks" in file.values]
+        if deciding and (deciding[-1].values | self.given.options.settings)["disableAllHooks"]:
+            causes.append(f"disableAllHooks in {deciding[-1].path}")
+        return f"launch: {causes[0]} turns hooks off. {NO_HOOKS}" if causes else None
+
+    def require_hooks_allowed(self, url: str) -> None:
+        """The client answers no prompt at all if a hook is blocked."""
+        key = "allowedHttpHookUrls"
+        files = [file for file in self._files if file.values.get(key) is not None]
+        allowed = [pattern for file in files for pattern in file.strings(key)]
+        allowed += self.given.options.settings.get(key, [])
+        if files and not any(fnmatch(f"{url}/hook", pattern) for pattern in allowed):
+            raise LaunchError(
+                f"{files[0].path}: `{key}` blocks launch's hooks, so the client would refuse every prompt. "
+                'Add "http://127.0.0.1:*" to it.'
+            )
 
     @property
     def system_prompt(self) -> str:
         return "\n".join([self.rules.prompt(self.role), *self.given.appended])
 
     def command(self, url: str, ticket: Ticket) -> Command:
-        env = dict(os.environ)
-        for settings in [*(file.values for file in self.user_settings), self.given.options.settings]:
-            env |= settings.get("env", {})
-        options = self.given.options + own_tools(self.role) + pins(self.role)
-        options += hooks_at(url, ticket.token) + no_proxy(env)
+        options = self.given.options + own_tools(self.role) + pins(self.role) + stay_attached()
+        options += hooks_at(url, ticket.token) + no_proxy(self._env)
+        options += announce(warning) if (warning := self.hooks_warning) else Options()
         options += tools_at(url, ticket.token) + long_cache() if self.dispatches else Options()
         command = Command.build(options, "--append-system-prompt-file", self.system_prompt, ticket.folder)
         operands = [*filter(None, [self.prompt]), *self.given.operands]
         return replace(command, argv=[*command.argv, "--", *operands]) if operands else command
+
+    @property
+    def _files(self) -> list[SettingsFile]:
+        named = zip(SOURCES, self.user_settings, strict=False)
+        return [file for source, file in named if source in self.given.sources]
+
+    @property
+    def _env(self) -> dict[str, str]:
+        """The client's environment, once it has applied its settings."""
+        tables = [
+            *(file.get("env", dict) for file in self._files),
+            self.given.options.settings.get("env", {}),
+        ]
+        return {name: str(value) for table in (os.environ, *tables) for name, value in table.items()}
 
 
 class LeadProcess:
     """The client shares our terminal, so keys such as Ctrl-C and Ctrl-Z reach it directly."""
 
     def __init__(self, command: Command, *, headless: bool) -> None:
-        command.write_files()
         self.started = time.time()
         self.client = subprocess.Popen(command.argv, env=command.env)
         self._signalled: int | None = None
@@ -87,7 +134,14 @@ class LeadProcess:
 @contextmanager
 def started(lead: Lead, runtime: Runtime, ticket: Ticket) -> Iterator[LeadProcess]:
     modes = termios.tcgetattr(0) if os.isatty(0) else None
-    process = LeadProcess(lead.command(runtime.url, ticket), headless=lead.given.headless)
+    command = lead.command(runtime.url, ticket)
+    command.write_files()
+    if lead.given.options.settings:
+        command.require_valid_settings()
+    lead.require_hooks_allowed(runtime.url)
+    if lead.hooks_warning:
+        say(lead.hooks_warning)
+    process = LeadProcess(command, headless=lead.given.headless)
     with runtime.watching(process.client.pid):
         try:
             yield process

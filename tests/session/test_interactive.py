@@ -66,6 +66,14 @@ def test_an_interactive_manager_has_its_budget_for_each_typed_prompt(scene, home
     assert ["budget of 1" in result for result in results] == [False, True, False, True]
 
 
+def test_the_warning_that_hooks_are_off_is_on_the_clients_own_screen(repo, api, home):
+    repo.write({".claude/settings.json": '{"disableAllHooks": true}'})
+    with terminal([*LAUNCH, "manager", "Hi.", *MANUAL], repo.path, home) as session:
+        session.expect("Hello.")
+        assert "launch: disableAllHooks" in session.screen()
+        assert "for agents" not in session.screen()  # the key that would detach it from the launcher
+
+
 def test_a_batch_on_a_terminal_shows_a_live_table_and_so_does_status(scene, home):
     release = threading.Event()
     scene.api.script = lambda request: release.wait(60) and diligent(request)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from launcher.rehearsal.script import bash, call, steps
+from launcher.rehearsal.script import Reply, bash, call, steps
 from tests.batch.scenario import cast, diligent, dispatch, does, turns, unit
 from tests.support import launch
 
@@ -30,7 +30,11 @@ def user_settings(home, **settings):
 def test_pins_and_protocol_arrive_whatever_the_user_has_set(
     repo, api, home, command, model, effort, protocols
 ):
-    user_settings(home, model="sonnet", effortLevel="medium", env={"CLAUDE_CODE_EFFORT_LEVEL": "medium"})
+    effort_too = {"effortLevel": "medium", "env": {"CLAUDE_CODE_EFFORT_LEVEL": "medium"}}
+    user_settings(home, model="sonnet", agent="mine", **effort_too)
+    repo.write(
+        {".claude/agents/mine.md": "---\nname: mine\ndescription: Mine.\ntools: Read\n---\nBe mine.\n"}
+    )
     (repo.path / "deep").mkdir()
 
     assert launch(*command, "-p", "Hi.", cwd=repo.path / "deep").stdout == "Hello.\n"
@@ -39,7 +43,7 @@ def test_pins_and_protocol_arrive_whatever_the_user_has_set(
     assert (model in request.model, request.effort, request.prompts) == (True, effort, ["Hi."])
     assert json.dumps(request.body).count(HEADING) == protocols
     assert ("mcp__launch__dispatch" in request.tools) == bool(protocols)
-    assert not {"Agent", "Workflow"} & set(request.tools)
+    assert not {"Agent", "Workflow"} & set(request.tools) and "Be mine." not in request.system
     assert "{{" not in request.system.partition(HEADING)[2]
 
 
@@ -101,6 +105,9 @@ def test_the_users_own_server_is_served_beside_ours(repo, api, tmp_path):
         (["--system-prompt", "x"], "--system-prompt"),
         (["--bare"], "--bare"),
         (["--settings", '{"env": {"CLAUDE_CODE_EFFORT_LEVEL": "low"}}'], "CLAUDE_CODE_EFFORT_LEVEL"),
+        (["-w"], "-w"),
+        (["--no-session-persistence"], "--no-session-persistence"),
+        (["--settings", '{"permissions": {"defaultMode": "manul"}}'], "`permissions.defaultMode`: Invalid"),
         (["--settings", "missing.json"], "missing.json"),
         (["--mcp-config", '{"mcpServers": {"launch": {}}}'], "`launch`"),
     ],
@@ -187,11 +194,58 @@ def test_a_leading_manager_is_held_to_its_budget(scene):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"disableAllHooks": True}, {"allowedHttpHookUrls": ["http://127.0.0.1:1/other"]}]
+    ("settings", "cause"),
+    [
+        ({"disableAllHooks": True}, "disableAllHooks"),
+        ({"env": {"CLAUDE_CODE_SIMPLE": "1"}}, "CLAUDE_CODE_SIMPLE"),
+    ],
 )
-def test_the_user_is_told_when_our_hooks_are_off(repo, api, home, settings):
+def test_the_user_is_told_first_when_our_hooks_are_off(repo, api, home, settings, cause):
     user_settings(home, **settings)
-    assert "budget is off" in repo.launch("manager", "-p", "Hi.", code=None).stderr
+    result = repo.launch("manager", "-p", "Hi.")
+    assert result.stderr.startswith(f"launch: {cause}") and "budget is off" in result.stderr
+    assert result.stdout == "Hello.\n"
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        ["--setting-sources", "project"],
+        ["--settings", '{"disableAllHooks": false, "allowedHttpHookUrls": ["http://127.0.0.1:*"]}'],
+    ],
+)
+def test_settings_that_the_user_overrides_raise_no_alarm(repo, api, home, args):
+    user_settings(home, disableAllHooks=True, allowedHttpHookUrls=[])
+    assert repo.launch("manager", "-p", "Hi.", "--", *args).stderr == ""
+
+
+def test_a_lead_whose_every_prompt_would_be_blocked_is_not_started(repo, api, home):
+    user_settings(home, allowedHttpHookUrls=["http://127.0.0.1:1/other"])
+    result = repo.launch("manager", "-p", "Hi.", code=2)
+    assert "settings.json: `allowedHttpHookUrls`" in result.stderr and not result.stdout
+
+
+def test_a_users_fallback_model_does_not_replace_the_pin(repo, api, home):
+    user_settings(home, fallbackModel=["haiku"])
+    api.script = lambda request: Reply("No such model.", status=404)
+    repo.launch("manager", "-p", "Hi.", code=1)
+    assert {"opus" in request.model for request in api.requests} == {True}
+
+
+def test_tools_cannot_be_added_to_a_role_that_lists_its_own(repo, api):
+    assert "`--tools`" in repo.launch("session", "researcher", "--", "--tools=Bash", code=2).stderr
+
+
+@pytest.mark.parametrize("flag", ["--help", "--version"])
+def test_the_clients_help_is_no_session(scene, flag):
+    result = scene.repo.launch("coordinator", "--", flag)
+    assert "Claude Code" in result.stdout and not result.stderr
+    assert scene.sql("SELECT id FROM sessions") == []
+
+
+def test_a_prompt_on_standard_input_gets_the_clients_json_and_nothing_else(repo, api):
+    result = repo.launch("coordinator", "-p", "--", "--output-format", "json", stdin="你好")
+    assert (json.loads(result.stdout)["result"], api.requests[0].prompts) == ("Hello.", ["你好"])
 
 
 def test_the_token_does_not_go_to_the_users_proxy(repo, api, monkeypatch):
