@@ -1,7 +1,7 @@
 """`launch verify`: is each quote really in the source that it names?"""
 
 import json
-from dataclasses import asdict
+import sys
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -41,11 +41,12 @@ def verify(quotes: IO[bytes], folder: Path, as_json: bool) -> int:
     except EvidenceError as error:
         raise LaunchError(str(error)) from error
     materials = materials.without(_name_within(materials.folder, Path(quotes.name)))
-    found = 0
+    found, output = 0, sys.stdout.buffer  # UTF-8 in any locale
     for citation in citations:
         verdict = materials.verify(citation.source, citation.quote)
         found += verdict.ok
-        click.echo((_as_json if as_json else _as_text)(citation, verdict).encode())  # UTF-8 in any locale
+        output.write(f"{(_as_json if as_json else _as_text)(citation, verdict)}\n".encode())
+    output.flush()
     say(f"{found} of {len(citations)} quotes found.")
     return 0 if found == len(citations) else 1
 
@@ -58,7 +59,7 @@ def _name_within(folder: Path, quotes: Path) -> list[str]:
 
 def _as_json(citation: "Citation", verdict: "Verdict") -> str:
     where = vars(verdict.passage) if verdict.passage else {}
-    nearest = verdict.nearest and asdict(verdict.nearest)
+    nearest = verdict.nearest and vars(verdict.nearest)
     result = {"ok": verdict.ok, "reason": verdict.reason, "message": verdict.message, **vars(citation)}
     result |= {key: where.get(key) for key in ("place", "start", "end", "original", "sentence")}
     result["nearest"] = nearest

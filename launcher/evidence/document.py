@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from launcher.evidence.views import Span, View
 
 BAR = "|"  # stands around the cells of a table, and never inside one
+STRIKE = "~~"
 
 
 class Aside(IntEnum):
@@ -40,6 +41,8 @@ class Document:
     asides: dict[Aside, list[Span]] = field(default_factory=dict, repr=False)
     delimiter: str = field(default="\t", repr=False)
     """What stands between cells in a row that was copied from the file itself."""
+    struck: tuple[Span, ...] = field(default=(), repr=False)
+    """What is struck out, in order. In the text, `STRIKE` stands on each side of it."""
 
     @property
     def problem(self) -> str | None:
@@ -62,6 +65,11 @@ class Document:
         if counts == "cells":
             return f"{label}cell {_column(max(1, self.text.count(BAR, start, offset)))}{number}"
         return label
+
+    def is_struck(self, start: int, end: int) -> bool:
+        """Whether a span lies within struck-out text, so that nothing in it shows as much."""
+        index = bisect_right(self.struck, start, key=lambda span: span[0])
+        return index > 0 and end <= self.struck[index - 1][1]
 
     @cached_property
     def views(self) -> tuple[View, ...]:

@@ -23,6 +23,7 @@ _BASES = (
     r"(?<![A-Za-z])[A-Za-zα-ω]",
     r"(?<![A-Za-z])(?:[kcdhmnμ]m|ft|in|yd|mi)",
     r"\W\w\)",
+    r"\.\d\d\)",
     f"[米{RAISED}⁻⁺]",
 )
 NOTE_MARK = re.compile(
@@ -31,6 +32,11 @@ NOTE_MARK = re.compile(
     + rf"(?:(?<!\d.)|(?<=\b(?:19|20)\d\d.))[{RAISED}]*"
 )
 
+# Chinese is wrapped wherever the line is full, even inside a number. A line that opens with `2.` and a
+# word opens an item of a list.
+WRAPPED_NUMBER = re.compile(rf"([{UNSPACED}](?:-|-?\d[\d.,]*+))\r?\n[ \u3000]*(?=[\d.,]*\d[%{UNSPACED}])")
+_WIDEST_LINE = 200
+
 SOFT_HYPHEN = "\xad"
 _LONG_DASH = "—"
 _SAME = {
@@ -38,7 +44,8 @@ _SAME = {
     **dict.fromkeys("\r\v\f\x85\u2028\u2029", "\n"),
     **dict.fromkeys("‐‑‒–−﹣", "-"),
     **dict.fromkeys("―⸺", _LONG_DASH),
-    **dict.fromkeys("·・‧", "·"),
+    **dict.fromkeys("·・‧•", "·"),
+    "∼": "~",  # this and the bullet are what Big5's ～ and ‧ are decoded as
     **dict.fromkeys("\ufffe\x02", SOFT_HYPHEN),  # how PDFium writes a hyphen at a line end
     "㎡": "m²",
     "㎥": "m³",
@@ -96,7 +103,7 @@ def _bone(char: str) -> str:
 
 PLAIN: _Table[int, str] = _Table(lambda code: _plain(chr(code)))
 _PRINTED: _Table[int, str] = _Table(lambda code: _printed(chr(code)))
-_BONES: _Table[int, str] = _Table(lambda code: _bone(chr(code)))
+_BONES: _Table[int, str | None] = _Table(lambda code: _bone(chr(code)) or None)  # quicker than ""
 BONE_SIZES: _Table[str, int] = _Table(lambda char: len(skeleton(char)))
 
 # Places where a text can be read in two ways are written with these, which no folded text holds.
@@ -114,7 +121,7 @@ _BEFORE_FOLDING: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], st
         lambda link: re.sub(r"(?<=\w)\n(?=\w)", "\0", link[0]),
     ),
     (re.compile(r"(?<=\d)，(?=\d)"), ",\0"),
-    (re.compile(rf"([{UNSPACED}][\d.,]+)\r?\n(?=[\d.,]+[%{UNSPACED}])"), "\\1\0"),  # wrapped by width
+    (WRAPPED_NUMBER, "\\1\0"),
 )
 _AFTER_FOLDING = (
     (re.compile(rf"{SOFT_HYPHEN}\s*|-(?<={LETTER}-) *\n\s*(?={LETTER})"), _MAYBE_DASH),
@@ -143,6 +150,23 @@ def same_words(one: str, other: str) -> bool:
     return one.split() == other.split() or _agree(_canonical(one), _canonical(other))
 
 
+def with_hard_breaks(text: str, start: int, end: int) -> str:
+    """`text[start:end]`, with a paragraph mark where a line stops short between two figures."""
+
+    def marked(number: re.Match[str]) -> str:
+        return number[0] if _is_full(text, start + number.end(1)) else number[0].replace("\n", "\u2029")
+
+    return WRAPPED_NUMBER.sub(marked, text[start:end])
+
+
+def _is_full(text: str, line_end: int) -> bool:
+    """Whether a line is about as wide as the widest near it, and no wider than a page."""
+    above = text[max(0, line_end - 3 * _WIDEST_LINE) : line_end].split("\n")[-3:]
+    below = text[line_end : line_end + 2 * _WIDEST_LINE].split("\n")[1:3]
+    widths = [len(line.encode("gb18030", "replace")) for line in above + below]  # Chinese is twice as wide
+    return max(widths) * 0.75 - 2 <= widths[len(above) - 1] <= _WIDEST_LINE
+
+
 def _canonical(text: str) -> str:
     text = text.replace("\0", "\ufffd")
     for pattern, change in _BEFORE_FOLDING:
@@ -155,6 +179,8 @@ def _canonical(text: str) -> str:
 
 def _agree(one: str, other: str) -> bool:
     """Equality, where an optional character stands for its plain form or for nothing."""
+    if one == other:
+        return True
     one, other = one + "\0", other + "\0"
     i = j = 0
     while i < len(one) and j < len(other):

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from launcher.evidence.document import BAR, Document
 from launcher.evidence.edges import fault_at_edges
-from launcher.evidence.folding import BONE_SIZES, UNSPACED, same_words, skeleton
+from launcher.evidence.folding import BONE_SIZES, UNSPACED, same_words, skeleton, with_hard_breaks
 from launcher.evidence.nearest import difference, nearest_span
 from launcher.evidence.passages import Passage, passage_at
 from launcher.evidence.verdicts import Reason, Verdict
@@ -20,6 +20,7 @@ _MESSAGES = {
     Reason.CUT_WORD: "the quote starts or ends inside a word; quote the whole word",
     Reason.CUT_NUMBER: "the quote starts or ends inside a number; quote it whole, with its sign and scale",
     Reason.CUT_NEGATION: "the quote leaves out a negation that stands next to it; quote that too",
+    Reason.STRUCK_OUT: "the source has struck these words out; to quote them as such, keep the ~~ marks",
 }
 _FILLER = re.compile(
     r"(?:\W*\b(?:an?|and|any|are|as|at|be|been|by|for|from|has|have|in|is|it|its|not|of|on|or|shall|such"
@@ -54,7 +55,7 @@ class Quote:
         for view in document.views:
             for at in (at + len(fence) for at in view.find(fence + self.skeleton + fence)):
                 start, end = self._with_dashes(view.text, *view.from_skeleton(at, at + len(self.skeleton)))
-                if same_words(view.text[start:end], self.text):
+                if same_words(with_hard_breaks(view.text, start, end), self.text):
                     yield view.to_source(start, end)
         if document.delimiter in self.text and BAR in document.text and (row := self._as_row(document)):
             yield from row.spans(document)

@@ -65,14 +65,16 @@ class Materials:
 
     def verify(self, source: str, quote: str) -> Verdict:
         """Is the quote in the named source? If not, and another file holds it, the verdict says which."""
+        named = None
         try:
-            verdict = verify(self.document(source), quote)
+            verdict = verify(named := self.document(source), quote)
         except EvidenceError as error:
             verdict = Verdict(Reason.NO_SOURCE, str(error))
         if verdict.reason not in (Reason.NOT_FOUND, Reason.NO_SOURCE):
             return verdict
         sought = Quote(quote)
-        held = next((passage for document in self for passage in sought.passages(document)), None)
+        others = (document for document in self if document is not named)
+        held = next((passage for document in others for passage in sought.passages(document)), None)
         if not held:
             return verdict
         where = f"{held.source}, {held.place}"

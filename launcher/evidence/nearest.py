@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import islice
 
 from rapidfuzz.distance import Indel, Levenshtein
+from rapidfuzz.process import extractOne
 
 from launcher.evidence.document import Document
 from launcher.evidence.folding import WORD, skeleton
@@ -30,20 +31,18 @@ _OPEN_WORD = re.compile(rf"(?:{WORD}|[.,](?=\d)){{0,40}}")
 def nearest_span(document: Document, bones: bytes) -> Span | None:
     """Look only around pieces of the quote that do occur: fuzzy search of a whole text is slow."""
     view, bones = document.views[-1], bones[:_LONGEST]
+    text, size = view.skeleton, len(bones)
     best, where = 0.0, 0
     for offset, anchor in _anchors(bones):
-        for at in islice(view.find(anchor), _HITS_PER_ANCHOR):
-            begin = max(0, at - offset)
-            likeness = Indel.normalized_similarity(bones, view.skeleton[begin : begin + len(bones)])
-            if likeness > best:
-                best, where = likeness, begin
+        begins = [at - offset if at > offset else 0 for at in islice(view.find(anchor), _HITS_PER_ANCHOR)]
+        candidates = [text[begin : begin + size] for begin in begins]
+        if better := extractOne(bones, candidates, scorer=Indel.normalized_similarity, score_cutoff=best):
+            best, where = better[1], begins[better[2]]
         if best >= _CLOSE_LIKENESS:
             break
     if best < _LEAST_LIKENESS:
         return None
-    return view.to_source(
-        *_whole_words(view.text, *view.from_skeleton(*_fitted(bones, view.skeleton, where)))
-    )
+    return view.to_source(*_whole_words(view.text, *view.from_skeleton(*_fitted(bones, text, where))))
 
 
 def difference(quote: str, original: str) -> str:
@@ -84,9 +83,8 @@ def _whole_words(text: str, start: int, end: int) -> Span:
         word = _OPEN_WORD.match(edge)
         return max(0, word.end() - 1) if word else 0
 
-    return start - rest_of_word(text[max(0, start - 40) : start + 1][::-1]), end + rest_of_word(
-        text[end - 1 : end + 40]
-    )
+    before, after = text[max(0, start - 40) : start + 1][::-1], text[end - 1 : end + 40]
+    return start - rest_of_word(before), end + rest_of_word(after)
 
 
 _folded = lru_cache(maxsize=50_000)(skeleton)

@@ -34,8 +34,8 @@ class View:
 
     def find(self, bones: bytes) -> Iterator[int]:
         """Every offset in the skeleton where these bytes stand."""
-        at = -1
-        while (at := stringzilla.find(self.skeleton, bones, at + 1)) >= 0:  # 5 to 10 times `bytes.find`
+        text, at = self.skeleton, -1
+        while (at := stringzilla.find(text, bones, at + 1)) >= 0:  # 5 to 10 times `bytes.find`
             yield at
 
     def to_source(self, start: int, end: int) -> Span:

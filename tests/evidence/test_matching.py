@@ -30,6 +30,12 @@ def verdict(source, quote):
         ("It fell to −5 degrees.", "-5 degrees"),
         ("A pre- and post-sale audit", "A pre- and post-sale audit"),
         ("汇率为7.07，1年内不变", "汇率为7.07"),
+        ("Rent\t12\t800\tpaid", "Rent 12"),
+        ("Insured: No\nThe buyer pays.", "The buyer pays."),
+        ("附件：无\n\n乙方应当付款", "乙方应当付款"),
+        ("本合同一式两份，自双方签字之日起生效。\n见附件1\n2024年7月签订", "2024年7月签订"),
+        ("比例不得超过10\n.5%的部分无效", "比例不得超过10.5%的部分"),
+        ("期间为1∼3日•甲方", "期间为1～3日‧甲方"),
         ("The term is 10. 5 days remain.", "The term is 10."),
         ("The Company's assets are sold.", "The Company"),
         ("Terms:\n- 5 days of notice", "5 days of notice"),
@@ -65,6 +71,9 @@ def test_layout_and_typography_do_not_matter(source, quote):
         ("Lots 10 . 5 and 7", "Lots 10.5 and 7"),
         ("Lots 10\n20 and 7", "Lots 1020 and 7"),
         ("Lots 10-\n20 and 7", "Lots 1020 and 7"),
+        ("1.数量为10\n2.价格另议", "数量为102.价格另议"),
+        ("本合同一式两份，自双方签字之日起生效。\n数量为10\n20日内交付", "数量为1020日内交付"),
+        ("It grows by (1.05)³ in all.", "It grows by (1.05)3 in all."),
         ("数量为5。3日内交付", "数量为5.3日内交付"),
         ("The goods are now here.", "The goods are nowhere."),
         ("She will re-sign the lease.", "She will resign the lease."),
@@ -99,6 +108,19 @@ def cut(marked):
             f"{start}⟦5 points in all⟧"
             for start in ("1", "0.", ".", "-", "−", "–", "-$", "<", "≥ ", "minus ", "3-")
         ),
+        *(
+            f"⟦The total is 10⟧{rest}"
+            for rest in ("'000", "·5", " × 10⁶", " ½", " lakh", "\n000", "^n", "兆")
+        ),
+        *(f"It is {start}⟦500 in all⟧" for start in ("1,\n", "− ", "= - ", "-USD ", "≦ ", "1e+", "零下")),
+        "⟦a vote of two⟧ thirds",
+        "⟦It takes two⟧ and a half years",
+        "⟦罚款金额为10⟧.\n5万元以下罚款",
+        "本年利润为-\n⟦5万元左右⟧",
+        "数⟦十万元罚款⟧",
+        "⟦期限为一年⟧半",
+        "二○⟦二四年七月⟧",
+        "⟦百分之五⟧\n点五",
         "⟦The total is 10.⟧5",
         "A loss of (⟦1,200⟧)",
         "A fee of HK⟦$100 a day⟧",
@@ -128,6 +150,8 @@ def test_a_quote_cut_inside_a_number_is_refused(marked):
         *(f"It is {start}⟦lawful conduct⟧" for start in ("un", "un-\n", "un\u00ad", "un\u200b", "quasi-")),
         "⟦The buyer can⟧'t",
         "⟦The buyer can⟧not",
+        "⟦The buyer can⟧´t",
+        "It is (un)⟦lawful conduct⟧",
         "⟦It is duty⟧-free",
         "⟦It draws 5 m⟧W",
         "⟦It covers 5 m⟧²",
@@ -146,6 +170,11 @@ def test_a_quote_cut_inside_a_word_is_refused(marked):
             f"He {start}⟦disclose the data⟧"
             for start in ("shall not ", "SHALL NOT\n   ", "can’t ", "agrees not to ")
         ),
+        *(f"It is {start}⟦paid in full⟧" for start in ("not yet ", "_not_ ", "not *", "unable to be ")),
+        *(f"股东{start}⟦转让股权⟧" for start in ("不允许", "不得再", "不得擅自", "不能够", "拒绝")),
+        "None of ⟦the parties may assign⟧",
+        "There is no “⟦material breach⟧”",
+        "⟦The buyer need⟧ not",
         "No ⟦party may assign⟧",
         "⟦The buyer shall⟧ not",
         "股东不⟦得抽逃⟧出资",

@@ -115,3 +115,16 @@ def test_encrypted_and_damaged_files_are_named_as_such():
     )
     assert read("a.pdf", pdf(lines("Secret"), trailer=lock)).unreadable.startswith("encrypted")
     assert read("b.pdf", b"%PDF-1.4 and no more").unreadable.startswith("damaged")
+
+
+@pytest.mark.parametrize("letter", ["(c) 420 <b8> -87", "-87 <b8> 420 (c)"], ids=["after", "before"])
+def test_an_accent_that_is_drawn_apart_belongs_to_its_letter(letter):
+    document = read("a.pdf", pdf(f"BT 72 700 Td /F 11 Tf [(Signed by Fran) {letter} (ois)] TJ ET"))
+    assert verify(document, "Signed by François").ok
+
+
+def test_columns_of_figures_are_two_numbers_and_spaced_thousands_are_one():
+    row = lines("Monthly rent 12") + lines("800", x=200)
+    document = read("a.pdf", pdf(row + lines("Deposit 12 800", y=680)))
+    assert verify(document, "Monthly rent 12").ok
+    assert verify(document, "Deposit 12").reason == "cut_number"

@@ -125,3 +125,44 @@ def test_a_message_that_was_cut_short_says_so(offer):
 
 def test_mail_nested_without_end_is_refused():
     assert "10 deep" in read("a.eml", "Content-Type: message/rfc822\n\n" * 30 + "Subject: x\n\ny").unreadable
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "Sign here. ~~Stop. The buyer pays the fee.~~"),
+        ("a.html", "Sign here. <s><p>Stop.<p>The buyer pays the fee.</s>"),
+        ("a.html", 'Sign here. <span style="text-decoration: line-through">The buyer pays the fee.</span>'),
+        ("a.eml", "Subject: Terms\nContent-Type: text/html\n\nSign here. <s>The buyer pays the fee.</s>"),
+    ],
+)
+def test_struck_out_words_verify_only_with_their_marks(name, content):
+    document = read(name, content)
+    assert verify(document, "The buyer pays").reason == "struck_out"
+    assert verify(document, "pays the fee.~~").ok and verify(document, "Sign here.").ok
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("10<sup>1.5</sup>", "10^1.5"),
+        ("10<sub>2</sub>", "10₂"),
+        ("<math><msup><mn>10</mn> <mn>2</mn></msup></math>", "10 ^2"),
+        ("<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "1/2"),
+        ("1<sup>st</sup> H<sub>2</sub>O", "1st H2O"),
+    ],
+)
+def test_raised_and_lowered_figures_do_not_join_the_number_before_them(markup, text):
+    assert read("a.html", markup).text == text
+
+
+@pytest.mark.parametrize(
+    ("parameters", "body"),
+    [
+        ("charset=utf-8; format=flowed; delsp=yes", "The café costs 10 \n00 a  \nmonth."),
+        ("charset=us-ascii", "The café costs 1000 a month."),
+    ],
+)
+def test_mail_is_read_as_a_mail_program_shows_it(parameters, body):
+    document = read("a.eml", f"Subject: Rent\nContent-Type: text/plain; {parameters}\n\n{body}")
+    assert verify(document, "The café costs 1000 a month.").ok

@@ -149,3 +149,15 @@ def test_files_that_cannot_be_read_say_why():
     }
     for reason, content in files.items():
         assert read("a.docx", content).unreadable.startswith(reason)
+
+
+def test_a_character_style_raises_hides_and_strikes_as_direct_formatting_does():
+    looks = {"Power": '<w:vertAlign w:val="superscript"/>', "Hidden": "<w:vanish/>", "Gone": "<w:strike/>"}
+    styles = "".join(
+        f'<w:style w:styleId="{id}"><w:rPr>{look}</w:rPr></w:style>' for id, look in looks.items()
+    )
+    power, hidden, gone = (f'<w:rStyle w:val="{name}"/>' for name in looks)
+    text = paragraph("It is 10", run("2", power), run(" or less", hidden), " ", run("free of tax", gone))
+    document = read("a.docx", docx(text, styles=styles))
+    assert document.text.strip() == "It is 10² ~~free of tax~~"
+    assert verify(document, "free of tax").reason == "struck_out"

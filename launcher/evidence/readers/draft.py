@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from launcher.evidence.document import BAR, Aside, Document, Section
+from launcher.evidence.document import BAR, STRIKE, Aside, Document, Section
 from launcher.evidence.folding import NOTE_MARK, RAISED
 from launcher.evidence.views import Span
 
 _LINES_SECTION = 10_000  # characters; bounds the counting that one place takes
 _TAIL = 10  # characters; enough to tell what a raised figure stands on
 _RAISE = str.maketrans("0123456789-−+", RAISED + "⁻⁻⁺")
+_LOWER = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # A sentence that is wrapped in a comment or a quoted reply has the same marker on each line. A marker
 # that opens such a block is never stepped over: it is what tells dead code from live, and who spoke.
 _REPEATED_MARKER = re.compile(
@@ -24,6 +25,7 @@ class Draft:
         self.depth = depth  # how many messages it is attached within
         self.delimiter = "\t"
         self.gaps: list[str] = []
+        self.struck: list[Span] = []
         self.size = 0
         self._parts: list[str] = []
         self._tail = ""
@@ -48,10 +50,22 @@ class Draft:
         """Raised figures stay raised, so that 10² is never 102. The mark of a note may be left out."""
         if text.strip("0123456789-−+, "):
             is_note = re.match(r"[\[*†‡①-⑳]", text)
+            if self._tail[-1:].isdigit() and re.match(r"-?\d|[i-nx-z]\b", text):
+                text = f"^{text}"  # a power such as 1.5 or n, which cannot be written raised
         else:
             text, base = text.translate(_RAISE), self._tail.rstrip(RAISED)
             is_note = NOTE_MARK.match(base + text.lstrip(", "), len(base))
         self.write(text, Aside.MARK if is_note else None)
+
+    def subscript(self, text: str) -> None:
+        """H2O may be typed so, but lowered figures must not join the number before them."""
+        self.write(text.translate(_LOWER) if self._tail[-1:].isdecimal() else text)
+
+    def strike(self, text: str) -> None:
+        """Words that are struck out must not read as if they stood."""
+        start = self.size + len(STRIKE)
+        self.struck.append((start, start + len(text)))
+        self.write(f"{STRIKE}{text}{STRIKE}")
 
     def end_paragraph(self) -> None:
         if self.size and not self._tail.endswith("\n\n"):
@@ -94,6 +108,7 @@ class Draft:
             )
             for kind, spans in part.asides.items():
                 self.aside(kind, spans, self.size)
+            self.struck += ((self.size + start, self.size + end) for start, end in part.struck)
             self.write(part.text)
 
     def finish(self) -> Document:
@@ -101,6 +116,5 @@ class Draft:
         if self.gaps and not text.strip():
             return Document(self.name, unreadable="; ".join(self.gaps))
         asides = {kind: spans for kind, spans in self._asides.items() if spans}
-        return Document(
-            self.name, text, None, tuple(self.gaps), tuple(self._sections), asides, self.delimiter
-        )
+        gaps, sections, struck = tuple(self.gaps), tuple(self._sections), tuple(self.struck)
+        return Document(self.name, text, None, gaps, sections, asides, self.delimiter, struck)

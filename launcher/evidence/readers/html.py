@@ -1,6 +1,7 @@
 """Web pages: the text that a browser shows."""
 
 import re
+from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -9,13 +10,15 @@ from launcher.evidence.readers.draft import Draft
 from launcher.evidence.readers.numbering import numeral
 from launcher.evidence.readers.text import decode
 
-_UNSEEN = re.compile("script|style|template|noscript|iframe|del|rt|rp|-comment")
+_UNSEEN = re.compile("script|style|template|noscript|iframe|del|rt|rp|annotation|-comment")
 _BLOCK = re.compile(
     "address|article|aside|blockquote|button|caption|center|dd|details|div|dl|dt|fieldset|figcaption|figure"
-    "|footer|form|h[1-6]|header|hr|legend|li|main|nav|ol|option|p|pre|section|summary|table|title|ul"
+    "|footer|form|h[1-6]|header|hr|legend|li|main|nav|ol|option|p|pre|section|summary|table|text|textarea|title|ul"
 )
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _RAISED = re.compile(r"vertical-align\s*:\s*super", re.I)
+_STRUCK = re.compile(r"text-decoration[^;]*line-through", re.I)
+_MATH = {"msup": "^", "msub": "_", "mfrac": "/"}  # what stands between the two parts of each
 _LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 
@@ -41,6 +44,7 @@ class _Writer:
         self._fresh = True  # nothing has been written in this paragraph or row
         self._space = False  # one is due before the next text
         self._label = ""  # so is this number of a list item
+        self._struck = [False]  # for each open element
         self._lists: list[tuple[int, str | None]] = []
 
     def write(self, root: LexborNode) -> None:
@@ -57,7 +61,7 @@ class _Writer:
         """Write what comes before the node's children, and say whether they are to be visited."""
         tag = node.tag or "-comment"
         if tag == "-text":
-            self._text(node.text_content or "")
+            self._text(node.text_content or "", self._draft.strike if self._struck[-1] else None)
             return False
         if _UNSEEN.fullmatch(tag):
             return False
@@ -65,9 +69,12 @@ class _Writer:
         style = attributes.get("style") or ""
         if "hidden" in attributes or _HIDDEN.search(style):
             return False
-        if tag == "sup" or _RAISED.search(style):
-            self._text(node.text(), raised=True)
+        if tag in ("sup", "sub") or _RAISED.search(style):
+            self._text(node.text(), self._draft.subscript if tag == "sub" else self._draft.superscript)
             return False
+        self._struck.append(self._struck[-1] or tag in ("s", "strike") or bool(_STRUCK.search(style)))
+        if (parent := node.parent) and parent.tag in _MATH and node.mem_id != next(parent.iter()).mem_id:
+            self._text(_MATH[parent.tag])
         if tag in ("td", "th"):
             self._text(f" {BAR} ")
             self._bare_cell = True
@@ -85,6 +92,7 @@ class _Writer:
         return True
 
     def _leave(self, tag: str) -> None:
+        self._struck.pop()
         if tag in ("td", "th"):
             self._ended = self._bare_cell = False
         elif tag == "tr":
@@ -96,12 +104,10 @@ class _Writer:
         self._edge(tag)
 
     def _edge(self, tag: str) -> None:
-        if tag in ("s", "strike"):
-            self._text("~~")
-        elif _BLOCK.fullmatch(tag) and not self._bare_cell:
+        if _BLOCK.fullmatch(tag) and not self._bare_cell:
             self._ended = True
 
-    def _text(self, text: str, raised: bool = False) -> None:
+    def _text(self, text: str, write: Callable[[str], None] | None = None) -> None:
         words = re.sub(r"[ \t\n\r\f]+", " ", text).strip()
         self._space |= text[:1].isspace()
         if not words:
@@ -114,6 +120,6 @@ class _Writer:
         elif self._space:
             self._draft.write(" ")
         self._draft.write(self._label, Aside.MARK)
-        (self._draft.superscript if raised else self._draft.write)(words)
+        (write or self._draft.write)(words)
         self._fresh, self._space, self._label = False, text[-1].isspace(), ""
         self._ended = self._bare_cell = False

@@ -1,6 +1,7 @@
 """E-mail, with its attachments."""
 
 import codecs
+import re
 from email import message_from_bytes, policy
 from email.errors import CloseBoundaryNotFoundDefect, StartBoundaryNotFoundDefect
 from email.message import Message
@@ -17,7 +18,14 @@ _BODIES = {"text/plain": "body", "text/html": "HTML body"}
 _LARGEST_LOGO = 40_000  # bytes; a larger picture may be a screenshot of something that matters
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 # Mail programs declare these, and then use characters that only the larger set has.
-_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "iso-8859-1": "cp1252"}
+_SUPERSETS = {
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "big5": "cp950",
+    "iso-8859-1": "cp1252",
+    "x-gbk": "gb18030",
+    "us-ascii": "utf-8",
+}
 
 
 def read(data: bytes, draft: Draft) -> None:
@@ -79,6 +87,8 @@ def _read_part(part: Message, depth: int) -> Document:
         body = data.decode(_SUPERSETS.get(charset, charset)).replace("\r\n", "\n")
     except (LookupError, UnicodeError):
         return Document(draft.name, unreadable=f"not in the encoding that it declares, {charset}")
+    if str(part.get_param("delsp")).lower() == "yes":  # the sender broke lines anywhere, and added a space
+        body = re.sub(r"(?<!^--) \n(?!>)", "", body, flags=re.M)
     if kind == "text/html":
         html.write(body, draft)
     else:

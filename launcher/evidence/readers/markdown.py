@@ -11,6 +11,7 @@ from launcher.evidence.views import Span
 # Parsers give no offsets for inline markup, so it is found here. Each group is a piece of markup.
 _INSIDE = r"(?:[^\n]|\n(?!\n)){0,1000}?"
 _CODE = re.compile(rf"```(?s:.*?)(?:```|\Z)|~~~(?s:.*?)(?:~~~|\Z)|(`{{1,2}})(?=[^`]){_INSIDE}(\1)")
+_STRUCK = re.compile(rf"~~(?=\S)({_INSIDE})(?<=\S)~~")
 _MARKUP = [
     re.compile(pattern)
     for pattern in (
@@ -34,6 +35,7 @@ def read(data: bytes, draft: Draft) -> None:
     prose = _CODE.sub(lambda code: "x" * len(code[0]), text)  # a star in code is a star
     draft.aside(Aside.MARK, (span for pattern in _MARKUP for span in _groups(pattern, prose)))
     draft.aside(Aside.CODE_MARK, _groups(_CODE, text))
+    draft.struck += _groups(_STRUCK, prose)
     draft.lines(text)
 
 

@@ -12,6 +12,14 @@ import pypdfium2.raw as raw  # type: ignore[import-untyped]
 
 _HYPHEN = "\x02"  # PDFium's sign for a hyphen at a line end; it leaves out the line break
 _LINE = re.compile(rf"[^\r\n{_HYPHEN}]+{_HYPHEN}?")
+_ACCENTS = dict(
+    zip(
+        "`´ˆ˜¯˘˙¨˚˝ˇ¸˛",
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)
+_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])(.?)")
 _FIGURE = re.compile(r"[\d*†‡①-⑳\[\]]|[-−+,](?=\d)")
 
 
@@ -43,6 +51,8 @@ def lines_of(page: pdfium.PdfPage) -> list[Line]:
     sheet = page.get_textpage()
     # One character for each index: `get_text_range` drops some, which would shift the geometry.
     text = "".join(chr(raw.FPDFText_GetUnicode(sheet.raw, index)) for index in range(sheet.count_chars()))
+    text = _LOOSE_ACCENT.sub(lambda found: _accented(sheet, found), text)
+    text = re.sub(r"(?<=\d) (?=\d)", lambda space: "\t" if _is_wide(sheet, space.start()) else " ", text)
     lines: list[Line] = []
     for match in _LINE.finditer(text):
         for inked in _split(sheet, [index for index in range(*match.span()) if not text[index].isspace()]):
@@ -52,6 +62,28 @@ def lines_of(page: pdfium.PdfPage) -> list[Line]:
             else:
                 lines.append(line)
     return lines
+
+
+def _accented(sheet: pdfium.PdfTextPage, found: re.Match[str]) -> str:
+    """Typesetters draw an accent as a character of its own, before or after the letter that it is on."""
+    at, accent, after = found.start(), _ACCENTS[found[1]], found[2]
+    left, _, right, _ = sheet.get_charbox(at)
+
+    def bears_it(index: int) -> bool:
+        if not found.string[index : index + 1].isalpha():
+            return False
+        box = sheet.get_charbox(index)
+        return bool(box[0] < (left + right) / 2 < box[2])
+
+    if bears_it(at - 1):
+        return accent + after
+    return after.replace("ı", "i") + accent if bears_it(at + 1) else found[0]
+
+
+def _is_wide(sheet: pdfium.PdfTextPage, space: int) -> bool:
+    """Whether a space parts two columns of figures, rather than the thousands of one figure."""
+    one, other = _glyph(sheet, space - 1), _glyph(sheet, space + 1)
+    return other.x - one.x > one.size * 1.2
 
 
 def _split(sheet: pdfium.PdfTextPage, inked: list[int]) -> list[list[int]]:

@@ -30,9 +30,8 @@ def read(data: bytes, draft: Draft) -> None:
     body = _part(package, main.lstrip("/")).find("body")
     if body is None:
         raise ValueError("it has no body")
-    writer = _Writer(
-        draft, Numbering(_part(package, "word/numbering.xml"), _part(package, "word/styles.xml"))
-    )
+    styles = _part(package, "word/styles.xml")
+    writer = _Writer(draft, Numbering(_part(package, "word/numbering.xml"), styles), styles)
     writer.blocks(body)
     if draft.size < _LEAST_TEXT and any(tag.tag in ("blip", "imagedata") for tag in body.iter()):
         draft.gaps.append("pictures with next to no text, as of a scan; they need text recognition (OCR)")
@@ -50,10 +49,11 @@ def read(data: bytes, draft: Draft) -> None:
 
 
 class _Writer:
-    def __init__(self, draft: Draft, numbering: Numbering) -> None:
+    def __init__(self, draft: Draft, numbering: Numbering, styles: Element) -> None:
         self.notes: dict[str, dict[str | None, str]] = {kind: {} for kind in _NOTES}
         self._draft = draft
         self._numbering = numbering
+        self._looks = {style.get("styleId"): _look(style) for style in styles.iter("style")}
         self._paragraphs = self._tables = 0
 
     def part(self, place: str, element: Element) -> None:
@@ -116,13 +116,17 @@ class _Writer:
                 self._inline(child)
 
     def _run(self, run: Element) -> None:
-        if _is_on(run, "vanish"):
+        look = self._looks.get(value(run, "rPr/rStyle"), {}) | _look(run)
+        on = {name for name, setting in look.items() if setting not in ("0", "false", "off")}
+        if "vanish" in on:
             return
         text = "".join(map(_characters, run))
-        if text.strip() and (_is_on(run, "strike") or _is_on(run, "dstrike")):
-            text = f"~~{text}~~"  # struck out by hand: it must not read as if it stood
-        if value(run, "rPr/vertAlign") == "superscript":
+        if text.strip() and on & {"strike", "dstrike"}:
+            self._draft.strike(text)
+        elif look.get("vertAlign") == "superscript":
             self._draft.superscript(text)
+        elif look.get("vertAlign") == "subscript":
+            self._draft.subscript(text)
         else:
             self._draft.write(text)
         for kind, labels in self.notes.items():
@@ -153,8 +157,9 @@ def _find(parent: Element, *tags: str) -> Iterator[Element]:
             yield from _find(child, *tags)
 
 
-def _is_on(run: Element, style: str) -> bool:
-    return run.find(f"rPr/{style}") is not None and value(run, f"rPr/{style}") not in ("0", "false", "off")
+def _look(holder: Element) -> dict[str, str | None]:
+    """The formatting that a run or a character style sets."""
+    return {setting.tag: setting.get("val") for setting in holder.iterfind("rPr/*")}
 
 
 def _characters(element: Element) -> str:
