@@ -38,6 +38,7 @@ async def _follow(batch: Batch, unit: UnitRecord, attempt: AttemptRecord) -> tup
             unit.start, unit.saved, unit.feedback = None, None, ""
             return Status.MERGED if batch.writes(unit) or unit.check_command else Status.REPORTED, ""
         attempt.verdict, attempt.reason = Verdict.CONFLICT, f"it conflicts in {listing(conflicts)}"
+        note(unit, f"its worker was left to resolve a conflict in {listing(conflicts)}")
         unit.feedback = brief("conflict", paths=listing(conflicts, 100), commit=attempt.commit_id)
     elif attempt.verdict == Verdict.CONFLICT:
         unit.feedback = brief("rejected", evidence=f"Cause: {attempt.reason}.")

@@ -1,6 +1,6 @@
 """What becomes of a batch afterwards: land it in the checkout, and clean up behind it."""
 
-from launcher.batch.stored import LOST, exclusive, is_running, result_of, result_ref
+from launcher.batch.stored import ACCEPTED, exclusive, is_running, result_of, result_ref
 from launcher.batch.table import Table
 from launcher.batch.text import listing
 from launcher.ledger.records import AttemptRecord, BatchRecord, Status
@@ -71,8 +71,8 @@ def _is_spent(repo: Repo, ledger: Ledger, batch: BatchRecord, result: str) -> bo
     if is_running(repo, batch) or result not in (batch.landed, batch.base):
         return False
     table = Table.read(ledger, batch)
-    failed = (row.unit for row in table.rows if row.status in LOST)
-    tries = (each for unit in failed for each in ledger.find(AttemptRecord, batch=unit.batch, unit=unit.id))
+    left = (row.unit for row in table.rows if row.status not in ACCEPTED)
+    tries = (each for unit in left for each in ledger.find(AttemptRecord, batch=unit.batch, unit=unit.id))
     if table.resumable or any(each.commit_id not in (None, each.start) for each in tries):
         return False
     set_aside = (f"refs/launch/{batch.id}*/**/*{suffix}" for suffix in (STRANDED, RESCUED))

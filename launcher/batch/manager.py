@@ -69,7 +69,7 @@ class Management:
         from launcher.batch.scheduler import send_back, settle
 
         async def dispatch(order: Units) -> str:
-            units = units_of(order, self.shop.rules, under_manager=True, earlier=self.inner.units)
+            units = units_of(order, self.shop.rules, under_manager=True, earlier=self.inner.units.values())
 
             async def run() -> None:
                 self.inner.record.check_command = order.check or self.inner.record.check_command

@@ -1,7 +1,7 @@
 """An order for a batch, from a plan file or the `dispatch` tool, refused before any model is paid."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from launcher.errors import LaunchError, suggestion
+from launcher.ledger.records import UnitRecord
 from launcher.rules import Role, Rules
 from launcher.rules.files import read_toml
 from launcher.session.tools import explain
@@ -119,25 +120,27 @@ def may_dispatch(role: Role) -> bool:
     return role.protocol == "dispatch"
 
 
-def units_of(order: Units, rules: Rules, *, under_manager: bool, earlier: Collection[str] = ()) -> list[Unit]:
-    """The order's units, once they are known to be runnable. `earlier` are ids that the batch already has."""
+def units_of(
+    order: Units, rules: Rules, *, under_manager: bool, earlier: Iterable[UnitRecord] = ()
+) -> list[Unit]:
+    """The order's units, once they are known to be runnable. `earlier` are those that the batch has."""
     goal = order.goal if isinstance(order, Order) else None
     if bool(goal) == bool(order.units):
         raise LaunchError("Give `units`." if under_manager else "Give either `goal` or `units`.")
     units = [Unit(id="goal", task=goal, role="manager", check=order.check)] if goal else order.units
-    ids = {*earlier, *(unit.id for unit in units)}
-    taken = {id.lower() for id in set(earlier) - {unit.id for unit in units}}
+    after = {unit.id: unit.after for unit in earlier} | {unit.id: unit.after for unit in units}
+    taken = {id.lower() for id in after.keys() - {unit.id for unit in units}}
     for unit in units:
         if unit.id.lower() in taken:  # ids become ref names, and some disks ignore case
             raise LaunchError(f"Duplicate id `{unit.id}`: each unit needs its own, whatever the letter case.")
         taken.add(unit.id.lower())
         _require_role(unit, rules, under_manager)
-        for other in set(unit.after) - ids:
+        for other in unit.after - after.keys():
             raise LaunchError(
-                f"Unit `{unit.id}` waits for an unknown unit `{other}`.{suggestion(other, ids)}"
+                f"Unit `{unit.id}` waits for an unknown unit `{other}`.{suggestion(other, after)}"
             )
     try:
-        TopologicalSorter({unit.id: unit.after for unit in units}).prepare()
+        TopologicalSorter(after).prepare()
     except CycleError as error:
         raise LaunchError(f"`after` makes a cycle: {' -> '.join(error.args[1])}. Remove one link.") from error
     return units

@@ -1,11 +1,14 @@
 """The words around a unit: what its session is told, and what its commit says."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from launcher.ledger.records import SessionRecord, UnitRecord
+
+_FIRST_BREAK = re.compile(r"\.?[ \r]*(?:\n|$)|\. +(?=[A-Z])|。")
 
 
 @cache
@@ -28,9 +31,12 @@ def unit_brief(unit: UnitRecord, *, writes: bool, calls: int | None, report_line
 
 def commit_message(unit: UnitRecord, session: SessionRecord, prefix: str = "") -> str:
     task = unit.task.strip()
-    subject = cut(prefix + " ".join(task.splitlines()[0].split()).removesuffix("."), 72, "...")
+    opening, *rest = _FIRST_BREAK.split(task.lstrip("# "), maxsplit=1)  # git takes `#` for a comment
+    whole = prefix + (" ".join(opening.split()) or unit.id)
+    subject = cut(whole, 72, "...")
+    told = "".join(rest).strip() if subject == whole else task
     # Indented, so that no line of the task can pass for a trailer or a patch.
-    body = "" if task.removesuffix(".") in subject else textwrap.indent(cut(task, 2000), "  ") + "\n\n"
+    body = textwrap.indent(cut(told, 2000), "  ") + "\n\n" if told else ""
     trailers = {
         "Launch-Unit": f"{unit.batch}/{unit.id}",
         "Launch-Role": session.role,

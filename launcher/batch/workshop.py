@@ -10,7 +10,7 @@ from typing import Literal, Self
 from launcher.batch import checks
 from launcher.batch.checks import Result
 from launcher.ledger.records import UnitRecord
-from launcher.repo.git import Repo
+from launcher.repo.git import Repo, require_room
 from launcher.repo.pool import Pool, Worktree
 from launcher.rules import Rules
 from launcher.sandbox import Sandbox
@@ -54,8 +54,8 @@ class Workshop:
         self.repo = repo
         self.rules = rules
         self.sandboxed = sandboxed
-        self.sandbox = Sandbox(repo, rules.config.sandbox, enabled=sandboxed)
         self.pool = Pool(repo, sandboxed=sandboxed)
+        self.sandbox = Sandbox(repo, rules.config.sandbox, enabled=sandboxed, survey=self.pool.survey)
         self.on_change: Callable[[UnitRecord], None] = lambda unit: None
         self._slots = asyncio.Semaphore(rules.config.jobs)
         self._ports = asyncio.Lock() if rules.config.sandbox.local_ports else nullcontext()
@@ -114,6 +114,9 @@ class Workshop:
         async with self._ports:  # two suites must not share one database
             with self.sandbox.cell(worktree.path, worktree.env()) as cell:
                 minutes = self.rules.config.check_minutes
-                return await checks.run(
+                result = await checks.run(
                     self.host.runtime, command, cell.command(command), worktree.path, minutes
                 )
+                if not result.passed:  # which is no verdict on the work if there was no room to write
+                    require_room(worktree.path, cell.scratch)
+        return result

@@ -46,6 +46,19 @@ async def progress(shop: "Workshop", id: str) -> AsyncIterator[None]:
             refreshing.cancel()
 
 
+def plain_lines() -> Callable[[Table], None]:
+    """For whoever follows another launcher's batch through a pipe."""
+    seen: dict[tuple[str, str], Status] = {}
+
+    def show(table: Table) -> None:
+        for unit in (row.unit for row in table.rows):
+            if seen.get((unit.batch, unit.id)) is not unit.status:
+                seen[unit.batch, unit.id] = unit.status
+                _say_change(unit)
+
+    return show
+
+
 def _say_change(unit: UnitRecord) -> None:
     name = "/".join([*unit.batch.split("+")[1:2], unit.id])
     reason = f": {cut(' '.join(unit.reason.split()), 200)}" if unit.reason else ""

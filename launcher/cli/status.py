@@ -1,7 +1,7 @@
 import json
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 from typing import TYPE_CHECKING
 
 import click
@@ -51,10 +51,10 @@ def status(id: str | None, unit: str | None, listing: bool, watch: bool, plan: b
             found = find_unit(ledger, batch.id, unit)
             text = dossier(repo, ledger, found)
             return _print(as_json, asdict(found) | {"dossier": text}, text)
-        if watch and sys.stderr.isatty():
-            from launcher.cli.progress import REFRESH_SECONDS, live_table
+        if watch:
+            from launcher.cli.progress import REFRESH_SECONDS, live_table, plain_lines
 
-            with live_table() as show:
+            with live_table() if sys.stderr.isatty() else nullcontext(plain_lines()) as show:
                 while (table := read(find_batch(ledger, batch.id))).status is Status.RUNNING:
                     show(table)
                     time.sleep(REFRESH_SECONDS)

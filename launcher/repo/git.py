@@ -26,6 +26,12 @@ class DiskFull(LaunchError):
         )
 
 
+def require_room(*folders: Path) -> None:
+    for folder in folders:
+        if shutil.disk_usage(folder).free < 4096:
+            raise DiskFull(folder)
+
+
 @dataclass(frozen=True)
 class Git:
     """git with hooks off, in one folder and one environment."""
@@ -68,9 +74,9 @@ class Git:
         if started.returncode in ok:
             return bytes(output)
         cause = errors.decode(errors="replace").strip() or f"exit code {started.returncode}"
-        # git does not always say why it could not write.
-        if any(sign in cause for sign in _NO_ROOM) or shutil.disk_usage(self.cwd).free < 4096:
+        if any(sign in cause for sign in _NO_ROOM):
             raise DiskFull(self.cwd)
+        require_room(self.cwd)  # git does not always say why it could not write
         raise GitError(f"git {args[0]} failed in {self.cwd}: {cause}")
 
     def text(self, *args: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> str:

@@ -24,7 +24,7 @@ class Pool:
     def __init__(self, repo: Repo, *, sandboxed: bool = True) -> None:
         """Without a sandbox, a write would go through a link into the checkout, so packages are copied."""
         self._repo, self._sandboxed = repo, sandboxed
-        self._survey = Survey(repo)
+        self.survey = Survey(repo)
         self._unsaved: set[Path] = set()
         # Some tools name a project after its folder, so worktrees take the checkout's name.
         name = repo.common_dir.name.removesuffix(".git") or repo.common_dir.parent.name
@@ -78,7 +78,7 @@ class Pool:
         except BlockingIOError:
             os.close(lock)
             return None
-        worktree = Worktree(self._repo, slot / self._name, lock, self._survey, sandboxed=self._sandboxed)
+        worktree = Worktree(self._repo, slot / self._name, lock, self.survey, sandboxed=self._sandboxed)
         try:
             worktree.rescue()
         except BaseException as error:

@@ -13,6 +13,7 @@ from pathlib import Path
 from launcher.client.options import Options
 from launcher.errors import LaunchError
 from launcher.repo.git import Repo
+from launcher.repo.supplies.survey import Survey
 from launcher.rules import Access, Role
 from launcher.sandbox import bubblewrap, environment, git_config, seatbelt, worker
 from launcher.sandbox.probe import unavailable
@@ -32,9 +33,10 @@ class Command:
 class Sandbox:
     """One for each launcher."""
 
-    def __init__(self, repo: Repo, access: Access, *, enabled: bool) -> None:
+    def __init__(self, repo: Repo, access: Access, *, enabled: bool, survey: Survey | None = None) -> None:
+        """Given a pool's `survey`, it opens just the dependencies that the pool's worktrees borrow."""
         self.enabled = enabled
-        self._terms = Terms(repo, access)
+        self._terms = Terms(repo, access, survey or Survey(repo))
 
     def require(self) -> None:
         if self.enabled and (cause := unavailable()):

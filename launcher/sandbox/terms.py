@@ -21,7 +21,7 @@ _HISTORY = ("HEAD", "objects", "refs", "packed-refs", "shallow", "info")
 
 
 class Terms:
-    def __init__(self, repo: Repo, access: Access) -> None:
+    def __init__(self, repo: Repo, access: Access, survey: Survey) -> None:
         self.repo, self.access = repo, access
         settings = user_settings(repo.root)
         self.restricted = restricted_by(settings, repo.root)
@@ -35,7 +35,7 @@ class Terms:
         # Not the user's own caches: what a worker's package.json left there would later run unconfined.
         self.setup_cache = cache_home() / "setup" / sha256(bytes(repo.common_dir)).hexdigest()[:12]
         self._credentials = list(credentials.credential_files(settings, self._inherited()))
-        self._survey = Survey(repo)
+        self._survey = survey
 
     def secrets(self, *, setup: bool = False) -> set[str]:
         """The variables to withhold."""

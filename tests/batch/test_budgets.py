@@ -1,9 +1,12 @@
 """Calls, money, time and the API all run out, and each leaves a batch that can be resumed."""
 
+import subprocess
+
 import pytest
 
 from launcher.rehearsal.script import Call, Reply, bash, steps
 from tests.batch.scenario import cast, diligent, dispatch, does, turns, unit
+from tests.support import LAUNCH
 
 COSTLY = {"input_tokens": 500_000}  # one dollar of Sonnet
 
@@ -109,3 +112,20 @@ def test_budgets_hold_for_workers_although_the_user_disabled_hooks(scene, home):
     scene.limits(worker_calls=1)
     scene.api.script = steps(bash("true"))
     assert "budget" in scene.run([unit("a")], code=3)["reason"]
+
+
+def test_a_check_that_fails_on_a_full_disk_spends_no_send_back(scene, home):
+    (home / ".cache").mkdir()
+    small = ("bwrap", "--dev-bind", "/", "/", "--size", "1000000", "--tmpfs", home / ".cache")
+    plan = scene.plan([unit("a", check="head -c 2000000 /dev/zero > big")])
+
+    ran = subprocess.run(
+        [*small, *LAUNCH, "manager", "--batch", "--plan", plan, "--no-sandbox"],
+        cwd=scene.repo.path,
+        capture_output=True,
+        text=True,
+    )
+
+    assert (ran.returncode, "The disk is full" in ran.stdout) == (3, True)
+    assert scene.sql("SELECT attempts, send_backs FROM units") == [{"attempts": 1, "send_backs": 0}]
+    assert scene.json("resume")["status"] == "DONE"

@@ -129,6 +129,7 @@ def test_a_conflict_goes_back_on_the_tip_and_costs_no_send_back(scene):
     table = scene.run([unit("a", check="grep a both.txt"), unit("b", check="grep b both.txt")])
 
     assert scene.repo.git("show", f"{table['ref']}:both.txt") == "a\nb"
+    assert "conflict in both.txt" in table.row("b")["notes"][0]
     assert "<<<<<<<" in scene.requests("b")[3].results[0]
     assert "markers are left" in scene.requests("b")[-1].prompts[-1]
     assert scene.sql("SELECT send_backs FROM units WHERE id = 'b'") == [{"send_backs": 0}]

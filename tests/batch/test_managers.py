@@ -90,3 +90,12 @@ def test_manager_at_sets_how_large_that_order_is(scene):
     scene.limits(manager_at=4)
     scene.run([unit(id, check=None) for id in "abc"], code=4)
     assert not scene.manager_requests
+
+
+def test_a_cycle_across_two_orders_is_refused_and_not_waited_on_for_ever(scene):
+    orders = dispatch(unit("a"), unit("b", after=["a"])), dispatch(unit("a", after=["b"]))
+    scene.api.script = cast(manager=steps(*orders, "Done."), a=steps("CANNOT: it needs b."))
+
+    scene.goal(code=1)
+
+    assert "makes a cycle" in scene.manager_requests[-1].results[0]

@@ -1,8 +1,13 @@
 """A batch from plan to landed commits."""
 
+import json
 import threading
 import tomllib
 
+import pytest
+
+from launcher.batch.text import commit_message
+from launcher.ledger.records import SessionRecord, UnitRecord
 from launcher.rehearsal.script import call, steps
 from tests.batch.scenario import cast, diligent, does, unit
 
@@ -114,3 +119,32 @@ def test_clean_keeps_unlanded_work_unless_it_is_named(scene, home):
     scene.repo.launch("clean", kept["batch"])
     assert scene.repo.git("for-each-ref", "refs/launch") == ""
     assert "was cleaned" in scene.repo.launch("land", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("task", "message"),
+    [
+        ("# Add a file\n\nCall it a.txt.", "Add a file\n\n  Call it a.txt."),
+        ("Add a.txt, e.g. with touch. Keep it empty.", "Add a.txt, e.g. with touch\n\n  Keep it empty."),
+        ("x" * 80, f"{'x' * 69}...\n\n  {'x' * 80}"),
+    ],
+    ids=["heading", "sentences", "long"],
+)
+def test_a_commits_subject_is_the_first_sentence_of_its_task(task, message):
+    session = SessionRecord("id", "sonnet-worker", "worker")
+    written = commit_message(UnitRecord("batch", "a", session.role, task), session)
+    assert written.startswith(f"{message}\n\nLaunch-Unit: batch/a\n")
+
+
+def test_a_piped_watch_follows_a_batch_to_its_end(scene):
+    watched = threading.Event()
+    scene.api.script = cast(a=lambda request: watched.wait(60) and diligent(request))
+    launcher = scene.start("manager", "--batch", "--plan", scene.plan([unit("a")]))
+    assert "a RUNNING\n" in launcher.stderr
+
+    watcher = scene.start("status", "--watch", "--json")
+
+    assert watcher.stderr.readline() == "a RUNNING\n"
+    watched.set()
+    assert json.loads(watcher.communicate()[0])["status"] == "DONE"
+    launcher.communicate()

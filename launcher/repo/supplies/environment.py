@@ -30,6 +30,8 @@ def environment(checkouts: list[Path], worktree: Path, venv: Path | None) -> dic
         if name in os.environ
     }
     env["GIT_OPTIONAL_LOCKS"] = "0"
+    # npm's look for a newer npm would show as a sandbox violation beside each failing test.
+    env["npm_config_update_notifier"] = "false"
     # Asked to run a script, pnpm would first try to install into a node_modules that it did not make.
     env["npm_config_verify_deps_before_run"] = env["pnpm_config_verify_deps_before_run"] = "false"
     # What `setup` installs must share no inode with a cache, and so with other worktrees.
