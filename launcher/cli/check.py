@@ -17,7 +17,7 @@ def check(staged: bool, rev: str | None) -> None:
     from launcher.guard.check import check_tree
     from launcher.guard.notes import role_notes
     from launcher.repo.git import Repo
-    from launcher.repo.trees import StoredTree, staged_paths
+    from launcher.repo.trees import StoredTree, commit_id, staged_paths
     from launcher.rules.loading import working_tree
 
     if staged and rev is not None:
@@ -25,8 +25,8 @@ def check(staged: bool, rev: str | None) -> None:
     repo = Repo.find()
     if rev is None:
         rules = check_tree(repo, StoredTree.index(repo) if staged else working_tree(repo), before="HEAD")
-    elif tree := StoredTree.revision(repo, rev):
-        rules = check_tree(repo, tree, before=f"{rev}^")
+    elif (commit := commit_id(repo, rev)) and (tree := StoredTree.revision(repo, commit)):
+        rules = check_tree(repo, tree, before=f"{commit}^")
     else:
         raise LaunchError(f"`{rev}` names no commit of this repository.")
 

@@ -131,4 +131,5 @@ def _line(repo: Repo) -> str:
     config = read_config(working_tree(repo))
     paths = (CONFIG, config.protocol_path, config.agents_path, ".claude", "bin", "*CLAUDE.md", "AGENTS.md")
     python = f'"$(git config {_PYTHON} || echo python3)"'
-    return f"git diff --cached --quiet -- {shlex.join(paths)} || {python} -EPm launcher check --staged"
+    unchanged = f"git --no-literal-pathspecs diff --cached --quiet -- {shlex.join(paths)}"
+    return f"{unchanged} || {python} -EPm launcher check --staged"

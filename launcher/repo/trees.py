@@ -45,7 +45,8 @@ class WorkingTree:
 
     def tracked(self, name: str) -> list[str]:
         """Every tracked file called `name`, in any folder."""
-        return _split(self.repo and self.repo.query("ls-files", "-z", "--", f":(glob)**/{name}"))
+        listing = ("--no-literal-pathspecs", "ls-files", "-z", "--", f":(glob)**/{name}")
+        return _split(self.repo.query(*listing)) if self.repo else []
 
     def contains(self, path: str) -> bool:
         """False if a link leads `path` out of the tree, or into git's own folder."""
@@ -145,6 +146,13 @@ class StoredTree:
 
 
 Tree = WorkingTree | StoredTree
+
+
+def commit_id(repo: Repo, revision: str) -> str | None:
+    """None unless `revision` names a commit. In two steps, since `:/text` would swallow a suffix."""
+    named = repo.query("rev-parse", "--verify", "--end-of-options", revision) or b""
+    found = repo.query("rev-parse", "--verify", f"{named.decode().strip()}^{{commit}}")
+    return found.decode().strip() if found else None
 
 
 def staged_paths(repo: Repo) -> list[str]:

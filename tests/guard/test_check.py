@@ -12,7 +12,7 @@ from launcher.guard.pastes import Passages, find_pastes
 from launcher.repo.git import Repo
 from launcher.repo.trees import StoredTree
 from tests.rules.support import agent, own_rules
-from tests.support import PROJECT
+from tests.support import PROJECT, Checkout
 
 PATH = "protocol/dispatch.md"
 PROTOCOL = own_rules()[PATH]
@@ -114,7 +114,8 @@ def test_each_mode_reads_its_own_tree_and_prints_its_version(ruled):
     assert ruled.git("rev-parse", f":{PATH}") in ruled.launch("check", "--staged").stdout
     assert ruled.git("rev-parse", f"HEAD:{PATH}") in ruled.launch("check", "--rev", "HEAD").stdout
     assert "is empty" in ruled.launch("check", code=2).stderr
-    assert "names no commit" in ruled.launch("check", "--rev", "--help-me", code=2).stderr
+    for other in ("--help-me", "HEAD:agents"):
+        assert "names no commit" in ruled.launch("check", "--rev", other, code=2).stderr
 
 
 def test_a_deletion_that_no_hook_saw_still_stops_a_launch(ruled):
@@ -122,6 +123,12 @@ def test_a_deletion_that_no_hook_saw_still_stops_a_launch(ruled):
     ruled.commit()
     with pytest.raises(LaunchError, match="the protocol is missing"):
         checked_rules(repo)
+
+
+def test_a_commit_is_held_against_its_parent_however_it_is_named(ruled):
+    ruled.git("rm", "-rq", ".")
+    ruled.commit(message="Drop everything")
+    assert "the protocol is missing" in ruled.launch("check", "--rev", ":/Drop", code=2).stderr
 
 
 def test_a_repository_without_rules_may_keep_scripts_of_its_own(repo):
@@ -165,6 +172,7 @@ def test_chinese_is_matched_across_line_breaks_and_shared_commands_are_not_a_pas
 
 
 def test_this_repository_passes_and_its_check_imports_nothing_heavy():
+    Checkout(PROJECT).git("config", "--global", "safe.directory", PROJECT)  # another user may own it
     command = [sys.executable, "-X", "importtime", "-m", "launcher", "check"]
     result = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}

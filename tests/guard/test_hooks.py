@@ -116,6 +116,11 @@ def test_only_a_commit_that_touches_rules_starts_python(hooked, tmp_path):
     assert refused(commit(hooked, {"AGENTS.md": "Hello"}), "started")
 
 
+def test_a_gui_that_turns_off_wildcards_does_not_hide_a_role(hooked):
+    hooked.write({"agents/manager.md": "No frontmatter."})
+    assert refused(git(hooked, "--literal-pathspecs", "commit", "-am", "Change"), "agents/manager.md")
+
+
 def test_a_lost_interpreter_fails_closed_and_says_how_to_mend_it(hooked):
     hooked.git("config", "launch.python", "/gone/python")
     assert refused(commit(hooked, {PATH: "New."}), "launch hooks install")
