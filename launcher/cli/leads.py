@@ -22,7 +22,10 @@ class LeadCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ours = args.index("--") if "--" in args else len(args)
         ctx.meta[CLIENT_ARGS] = args[ours + 1 :]
-        return super().parse_args(ctx, args[:ours])
+        try:
+            return super().parse_args(ctx, args[:ours])
+        except click.NoSuchOption as error:
+            ctx.fail(f"{error.format_message()} Options for Claude Code go after `--`.")
 
     def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
         return [*super().collect_usage_pieces(ctx), "[-- CLIENT_ARGS]"]

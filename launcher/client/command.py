@@ -117,7 +117,8 @@ class Command:
         """
         path = self.argv[self.argv.index("--settings") + 1]
         probe = [self.argv[0], "--bare", "-p", "--setting-sources", "", "--settings", path]
-        said = subprocess.run(probe, env=self.env, input="", capture_output=True, errors="replace").stderr
+        env = self.env | {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+        said = subprocess.run(probe, env=env, input="", capture_output=True, errors="replace").stderr
         if "settings did not load" in said:
             faults = re.findall(r"settings\.json \((.+?)\): (.+)", said)
             raise LaunchError(

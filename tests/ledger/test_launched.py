@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from dataclasses import replace
 
-from launcher.rehearsal.script import bash, call, steps
+from launcher.rehearsal.script import Reply, bash, call, steps
 from tests.ledger.support import TOTALS, seen_by, select
 
 CACHED = {"cache_read_input_tokens": 9000, "cache_creation_input_tokens": 700}
@@ -46,6 +46,14 @@ def test_the_ledger_agrees_with_the_api_on_a_coordinator_and_its_batch(api, repo
         "haiku-worker": 0,
     }
     assert (audit["wakeups"]["happened"], audit["wakeups"]["absorbed"]) == (1, 4)
+
+
+def test_a_real_manager_that_works_alone_is_clean_at_100_calls_and_not_at_101(api, repo):
+    read = call("Read", file_path=str(repo.path / "README.md"))
+    for calls, rules in ((100, []), (101, [{"rule": "solo_manager"}])):
+        api.script = steps(Reply(calls=read.calls * calls), "Done.")
+        repo.launch("manager", "-p", "Read it.")
+        assert select(repo, "SELECT rule FROM violations") == rules
 
 
 def test_a_protocol_that_was_never_committed_can_be_printed_after_it_is_gone(api, repo):

@@ -5,6 +5,7 @@ import threading
 
 from launcher.rehearsal.script import bash, steps
 from tests.batch.scenario import diligent, dispatch, unit
+from tests.ledger.support import TOTALS, seen_by
 from tests.session.terminal import terminal
 from tests.support import LAUNCH, wait_for
 
@@ -64,6 +65,28 @@ def test_an_interactive_manager_has_its_budget_for_each_typed_prompt(scene, home
 
     results = [request.results[0] for request in scene.api.requests if request.results]
     assert ["budget of 1" in result for result in results] == [False, True, False, True]
+
+
+def test_the_protocol_and_the_ledger_outlast_compact_and_clear(scene, home):
+    scene.api.script = lambda request: f"Heard {request.prompts[-1][-20:]}"
+    with terminal([*LAUNCH, "coordinator", "One", *MANUAL], scene.repo.path, home) as session:
+        session.expect("Heard One")
+        session.type("/compact")
+        session.expect("Compacted")
+        session.type("Two")
+        session.expect("Heard Two")
+        session.type("/clear")
+        wait_for(lambda: "Heard Two" not in session.screen())
+        session.type("Three")
+        session.expect("Heard Three")
+        session.type("/exit")
+        session.expect("exit code 0")
+
+    asked = [request for request in scene.api.requests if request.tools]
+    assert {(request.effort, request.system.count("# Dispatch protocol")) for request in asked} == {
+        ("high", 1)
+    }
+    assert scene.sql(TOTALS) == seen_by(scene.api.requests)
 
 
 def test_the_warning_that_hooks_are_off_is_on_the_clients_own_screen(repo, api, home):

@@ -117,6 +117,10 @@ def test_an_argument_that_would_undo_the_rules_is_refused_by_name(repo, api, arg
     assert not api.requests
 
 
+def test_an_option_of_the_clients_is_pointed_to_its_place(repo):
+    assert "after `--`" in repo.launch("coordinator", "--continue", code=2).stderr
+
+
 def test_a_dry_run_starts_nothing_and_shows_no_secret(repo, api):
     theirs = [
         "--settings",
