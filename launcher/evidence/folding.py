@@ -35,7 +35,7 @@ NOTE_MARK = re.compile(
 # Chinese is wrapped wherever the line is full, even inside a number. A line that opens with `2.` and a
 # word opens an item of a list.
 WRAPPED_NUMBER = re.compile(rf"([{UNSPACED}](?:-|-?\d[\d.,]*+))\r?\n[ \u3000]*(?=[\d.,]*\d[%{UNSPACED}])")
-_WIDEST_LINE = 200
+_WIDEST_LINE = 160
 
 SOFT_HYPHEN = "\xad"
 _LONG_DASH = "—"
@@ -58,7 +58,16 @@ _SAME = {
         )
     ),
 }
+# Accents that stand alone, as in text that was copied from a PDF, and the same as they sit on a letter.
+ACCENTS = dict(
+    zip(
+        "´ˆ˜¯˘˙¨˚˝ˇ¸˛",
+        "\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)
 _PUNCTUATION = {
+    **ACCENTS,
     **dict.fromkeys("‘’‚‛′ʼ『』", "'"),
     **dict.fromkeys('"“”„‟″«»「」〝〞', "''"),  # some typesetters print a double mark as two single ones
     **dict(zip("。，〜【】〔〕", ".,~[][]", strict=True)),
@@ -163,8 +172,10 @@ def _is_full(text: str, line_end: int) -> bool:
     """Whether a line is about as wide as the widest near it, and no wider than a page."""
     above = text[max(0, line_end - 3 * _WIDEST_LINE) : line_end].split("\n")[-3:]
     below = text[line_end : line_end + 2 * _WIDEST_LINE].split("\n")[1:3]
-    widths = [len(line.encode("gb18030", "replace")) for line in above + below]  # Chinese is twice as wide
-    return max(widths) * 0.75 - 2 <= widths[len(above) - 1] <= _WIDEST_LINE
+    # Some programs count characters, and others count a Chinese one twice, as its encoding does.
+    counts = [(len(line), len(line.encode("gb18030", "replace"))) for line in above + below]
+    measures = zip(*counts, strict=True)
+    return any(max(widths) * 0.75 - 1 <= widths[len(above) - 1] <= _WIDEST_LINE for widths in measures)
 
 
 def _canonical(text: str) -> str:

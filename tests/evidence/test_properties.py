@@ -78,6 +78,19 @@ def test_none_of_thousands_of_alterations_is_accepted(clauses):
     assert tried > 5000
 
 
+def test_a_number_that_is_wrapped_by_width_stays_one_number():
+    sentence = "本年度亏损为-1,234,567.89元，较上年同期增加12.75%，应于20240305日前向全体股东披露。"
+    numbers = [range(number.start() + 1, number.end()) for number in re.finditer(r"[-\d,.%]+", sentence)]
+    for width in range(14, len(sentence)):
+        document = text_document("terms", "\n".join(re.findall(f".{{1,{width}}}", sentence)))
+        assert verify(document, sentence).ok, width
+        for at in (at for inside in numbers for at in inside):
+            assert not verify(document, sentence[:at]).ok and not verify(document, sentence[at:]).ok, (
+                width,
+                at,
+            )
+
+
 def test_search_counts_every_occurrence_whatever_the_layout(clauses):
     rng = random.Random(3)
     document = text_document("terms", "\n\n".join(typeset(rng, clause) for clause in clauses))

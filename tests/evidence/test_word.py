@@ -161,3 +161,10 @@ def test_a_character_style_raises_hides_and_strikes_as_direct_formatting_does():
     document = read("a.docx", docx(text, styles=styles))
     assert document.text.strip() == "It is 10² ~~free of tax~~"
     assert verify(document, "free of tax").reason == "struck_out"
+
+
+def test_a_footnote_mark_is_quoted_as_shown_typed_or_left_out_but_never_joins_a_number():
+    first, second = (f'<w:r><w:footnoteReference w:id="{key}"/></w:r>' for key in "78")
+    document = read("a.docx", docx(paragraph("Late fees,", first, " if any, are 10", second, " a day.")))
+    assert all(verify(document, f"Late fees,{mark} if any").ok for mark in ("¹", "1", ""))
+    assert verify(document, "are 10 a day").ok and not verify(document, "are 102 a day").ok

@@ -57,6 +57,9 @@ class Draft:
             is_note = NOTE_MARK.match(base + text.lstrip(", "), len(base))
         self.write(text, Aside.MARK if is_note else None)
 
+    def note_mark(self, label: str) -> None:
+        self.write(label.translate(_RAISE) if label.isdecimal() else f"[{label}]", Aside.MARK)
+
     def subscript(self, text: str) -> None:
         """H2O may be typed so, but lowered figures must not join the number before them."""
         self.write(text.translate(_LOWER) if self._tail[-1:].isdecimal() else text)

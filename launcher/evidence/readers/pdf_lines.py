@@ -10,15 +10,11 @@ from statistics import median
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 import pypdfium2.raw as raw  # type: ignore[import-untyped]
 
+from launcher.evidence.folding import ACCENTS
+
 _HYPHEN = "\x02"  # PDFium's sign for a hyphen at a line end; it leaves out the line break
 _LINE = re.compile(rf"[^\r\n{_HYPHEN}]+{_HYPHEN}?")
-_ACCENTS = dict(
-    zip(
-        "`´ˆ˜¯˘˙¨˚˝ˇ¸˛",
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
-        strict=True,
-    )
-)
+_ACCENTS = ACCENTS | {"`": "\u0300"}
 _LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])(.?)")
 _FIGURE = re.compile(r"[\d*†‡①-⑳\[\]]|[-−+,](?=\d)")
 

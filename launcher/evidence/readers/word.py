@@ -132,7 +132,7 @@ class _Writer:
         for kind, labels in self.notes.items():
             for note in run.findall(f"{kind}Reference"):
                 label = labels.setdefault(note.get("id"), numeral(len(labels) + 1, _NOTES[kind]))
-                self._draft.write(f"[{label}]", Aside.MARK)
+                self._draft.note_mark(label)
         for base in run.findall("ruby/rubyBase"):
             self._inline(base)
 
