@@ -38,7 +38,7 @@ async def serve(
             with host.admit(session, ticket):
                 await asyncio.to_thread(process.client.wait)
                 await session.close("stopped" if session.calls.exceeded else f"exit {process.exit_code}")
-        if not session.heard and not process.exit_code:
+        if not (session.heard or process.exit_code or lead.hooks_warning):
             say(f"launch: no hook arrived: see disableAllHooks and allowedHttpHookUrls. {NO_HOOKS}")
         if session.calls.exceeded:
             say(f"launch: the {lead.role.name} was stopped: {session.calls.cause}.")

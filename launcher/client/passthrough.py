@@ -21,7 +21,6 @@ _PROMPT = "would replace the prompt that carries the protocol. Add your text wit
 _HOOKS = "would turn off the hooks that enforce the protocol's budgets. Leave it out."
 _ELSEWHERE = "would move the session away from the launcher, which serves its tools and hooks. Leave it out."
 _WORKTREE = "would leave batches on this checkout while the session works in another. Start launch there."
-_TRANSCRIPT = "would leave no transcript, from which the ledger takes a lead's cost. Leave it out."
 
 _REFUSED_FLAGS = {
     **dict.fromkeys(["--model", "--effort", "--agent", "--fallback-model"], _PIN),
@@ -29,7 +28,6 @@ _REFUSED_FLAGS = {
     **dict.fromkeys(["--bare", "--safe-mode"], _HOOKS),
     **dict.fromkeys(["--bg", "--background", "--cloud", "--desktop", "--environment", "--tmux"], _ELSEWHERE),
     **dict.fromkeys(["--worktree", "-w"], _WORKTREE),
-    "--no-session-persistence": _TRANSCRIPT,
 }
 _REFUSED_SETTINGS = {
     **dict.fromkeys(["model", "effortLevel", "agent", "fallbackModel"], _PIN),

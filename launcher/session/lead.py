@@ -141,6 +141,8 @@ def started(lead: Lead, runtime: Runtime, ticket: Ticket) -> Iterator[LeadProces
     lead.require_hooks_allowed(runtime.url)
     if lead.hooks_warning:
         say(lead.hooks_warning)
+    if lead.given.has("--no-session-persistence"):
+        say("launch: this session keeps no transcript, so the ledger will miss its tokens and cost.")
     process = LeadProcess(command, headless=lead.given.headless)
     with runtime.watching(process.client.pid):
         try:

@@ -39,6 +39,8 @@ class Session:
         """A hook has arrived. Without them no budget holds."""
         self.failure: str | None = None
         """Why the launcher ended its turn."""
+        self.woken = False
+        """A call that it waited on has returned. Several in one answer cost a single wake-up."""
         self.tools_listed = asyncio.Event()
         self._running: set[asyncio.Task[Answer]] = set()
 
@@ -47,6 +49,9 @@ class Session:
         self.record.model = hook.model or self.record.model
         self.record.effort = hook.effort or self.record.effort
         self.calls.count(hook.call_ids)  # a malformed call shows only in PostToolBatch
+        if hook.event == "PostToolBatch" and self.woken:
+            self.record.wakeups += 1
+            self.woken = False
         answer: Json = {}
         if hook.event == "UserPromptSubmit":
             await self._wait_for_tools()

@@ -43,7 +43,7 @@ def tool_server() -> StreamableHTTPSessionManager:
             if _TASKS in meta.get(_CAPABILITIES, {}).get("extensions", {}):
                 return tasks.add(session, call)
             await call
-            session.record.wakeups += 1
+            session.woken = True
         return _result(await call)
 
     server: Server[Any] = Server(SERVER, on_list_tools=_list_tools, on_call_tool=call_tool)

@@ -28,7 +28,9 @@ def test_units_are_checked_merged_and_landed_as_one_commit_each(scene):
         ("c", "opus", "high"),
     }
     assert not {"Agent", "Workflow", "mcp__launch__dispatch"} & set(scene.api.requests[0].tools)
-    assert scene.api.requests[0].size < 20_000 + 1000
+    # The client lists some sixty paths under HOME, which is long in a test.
+    sent = json.dumps(scene.api.requests[0].body).replace(str(scene.repo.path.parent), "/home/someone")
+    assert len(sent) < 20_000
 
     assert "as 3 commits" in scene.repo.launch("land").stdout
     log = scene.repo.git("log", "-1", "--format=%an|%s|%(trailers:only,unfold)", "--", "a.txt")

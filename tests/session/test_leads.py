@@ -106,7 +106,6 @@ def test_the_users_own_server_is_served_beside_ours(repo, api, tmp_path):
         (["--bare"], "--bare"),
         (["--settings", '{"env": {"CLAUDE_CODE_EFFORT_LEVEL": "low"}}'], "CLAUDE_CODE_EFFORT_LEVEL"),
         (["-w"], "-w"),
-        (["--no-session-persistence"], "--no-session-persistence"),
         (["--settings", '{"permissions": {"defaultMode": "manul"}}'], "`permissions.defaultMode`: Invalid"),
         (["--settings", "missing.json"], "missing.json"),
         (["--mcp-config", '{"mcpServers": {"launch": {}}}'], "`launch`"),
@@ -119,6 +118,18 @@ def test_an_argument_that_would_undo_the_rules_is_refused_by_name(repo, api, arg
 
 def test_an_option_of_the_clients_is_pointed_to_its_place(repo):
     assert "after `--`" in repo.launch("coordinator", "--continue", code=2).stderr
+
+
+def test_a_lead_may_keep_no_transcript_and_is_told_what_the_ledger_loses(repo, api):
+    ran = repo.launch("coordinator", "-p", "Hi.", "--", "--no-session-persistence")
+    assert ran.stdout == "Hello.\n" and "ledger will miss" in ran.stderr
+
+
+def test_dispatches_that_are_answered_together_are_one_wakeup(scene):
+    both = Reply(calls=dispatch(unit("a")).calls + dispatch(unit("b")).calls)
+    scene.api.script = cast(lead=steps(both, call("mcp__launch__report", unit="b"), "Finished."))
+    scene.repo.launch("coordinator", "-p", "Go.")
+    assert scene.sql("SELECT wakeups FROM sessions WHERE role = 'coordinator'") == [{"wakeups": 1}]
 
 
 def test_a_dry_run_starts_nothing_and_shows_no_secret(repo, api):
