@@ -127,10 +127,9 @@ def test_cells_of_a_table_do_not_run_together():
     assert not any(verify(document, quote).ok for quote in ("Price Monthly rent", "rent 1,200", "Deposit"))
 
 
-def test_a_superscript_is_not_another_digit():
-    document = read(
-        "a.docx", docx(paragraph("It is 10", run("2", '<w:vertAlign w:val="superscript"/>'), " wide."))
-    )
+@pytest.mark.parametrize("raised", ['<w:vertAlign w:val="superscript"/>', '<w:position w:val="8"/>'])
+def test_a_superscript_is_not_another_digit(raised):
+    document = read("a.docx", docx(paragraph("It is 10", run("2", raised), " wide.")))
     assert [verify(document, f"It is {figure} wide.").ok for figure in ("10²", "102", "10")] == [
         True,
         False,

@@ -123,9 +123,9 @@ class _Writer:
         text = "".join(map(_characters, run))
         if text.strip() and on & {"strike", "dstrike"}:
             self._draft.strike(text)
-        elif look.get("vertAlign") == "superscript":
+        elif _height(look, text) == "superscript":
             self._draft.superscript(text)
-        elif look.get("vertAlign") == "subscript":
+        elif _height(look, text) == "subscript":
             self._draft.subscript(text)
         else:
             self._draft.write(text)
@@ -160,6 +160,14 @@ def _find(parent: Element, *tags: str) -> Iterator[Element]:
 def _look(holder: Element) -> dict[str, str | None]:
     """The formatting that a run or a character style sets."""
     return {setting.tag: setting.get("val") for setting in holder.iterfind("rPr/*")}
+
+
+def _height(look: dict[str, str | None], text: str) -> str | None:
+    """A few characters raised by hand are an exponent too. A longer run was only nudged into line."""
+    shift = re.match(r"(-?)([2-9]|[1-9]\d)", look.get("position") or "")  # in half-points
+    if shift and len(text.strip()) <= 3:
+        return "subscript" if shift[1] else "superscript"
+    return look.get("vertAlign")
 
 
 def _characters(element: Element) -> str:
