@@ -49,7 +49,7 @@ def review(
     import asyncio
     import json
 
-    from launcher.cli.running import _until_signal
+    from launcher.cli.signals import until_signal
     from launcher.repo.git import GitError, Repo
     from launcher.review.case import Case
     from launcher.review.folder import Folder
@@ -73,11 +73,13 @@ def review(
     folder = Folder(out or work.with_name(f"{work.stem}-review"))
     order = Order(Case.open(work, materials, authorities), folder, repo, rules, engine, fresh, say)
 
-    signum = asyncio.run(_until_signal(order.run()))
+    signum = asyncio.run(until_signal(order.run()))
     if report := order.report:
         click.echo(json.dumps(report.model_dump(mode="json")) if as_json else in_brief(report))
         page = f"Report: {folder.path / 'report.html'}"
         click.echo(plain(page), err=as_json)
         if not all(stage.finished for stage in report.stages.values()):
             say("The same command goes on from here.")
+        elif report.gaps:
+            say("Every role has had its rounds. --fresh reviews the work again from the start.")
     return EXIT_CODES[report.outcome] if report and not signum else 128 + (signum or 0)

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import signal
 from collections.abc import Awaitable, Callable
 from contextlib import closing, suppress
 
@@ -13,8 +12,8 @@ from launcher.batch.stored import find_batch
 from launcher.batch.table import EXIT_CODES, Table
 from launcher.batch.workshop import Workshop
 from launcher.cli.progress import progress
+from launcher.cli.signals import until_signal
 from launcher.client.binary import find_client
-from launcher.errors import LaunchError
 from launcher.ledger.records import BatchRecord, Status
 from launcher.ledger.store import Ledger
 from launcher.repo.git import Repo
@@ -38,7 +37,7 @@ def run_batch(
             shop = Workshop(host, repo, rules, sandboxed=not no_sandbox)
             batch = await find(shop)
             async with progress(shop, batch.id):
-                return batch.id, await _until_signal(run(shop, batch.id))
+                return batch.id, await until_signal(run(shop, batch.id))
 
     find_client()
     with closing(Ledger.open(repo)) as ledger, Runtime() as runtime:
@@ -56,22 +55,3 @@ def run_batch(
                     json.dumps(table.json()) if as_json else plain(table.text(rules.limits.report_lines))
                 )
     return 128 + signum if signum else EXIT_CODES[table.status]
-
-
-async def _until_signal(work: Awaitable[None]) -> int | None:
-    """Returns the signal that stopped the work, once the work has put itself away."""
-    task, received = asyncio.ensure_future(work), []
-
-    def stop(signum: int) -> None:
-        received.append(signum)
-        task.cancel()
-
-    for signum in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(signum) is not signal.SIG_IGN or signum != signal.SIGHUP:  # nohup
-            asyncio.get_running_loop().add_signal_handler(signum, stop, signum)
-    try:
-        await task
-    except (asyncio.CancelledError, LaunchError):  # Ctrl-C reaches any git that is running, too
-        if not received:
-            raise
-    return received[0] if received else None

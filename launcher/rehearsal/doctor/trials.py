@@ -14,7 +14,6 @@ from launcher.batch.plan import Units, may_dispatch
 from launcher.client.command import TOOL_PREFIX
 from launcher.client.options import Options
 from launcher.client.passthrough import Passthrough
-from launcher.client.restricted import restricted
 from launcher.client.stream import Outcome
 from launcher.client.user_settings import SettingsFile, user_settings
 from launcher.errors import LaunchError
@@ -24,6 +23,7 @@ from launcher.rehearsal.doctor.diversion import diverted, for_a_lead
 from launcher.rehearsal.doctor.probes import Probe, Way, probes
 from launcher.rehearsal.script import Request
 from launcher.repo.git import Git, Repo
+from launcher.review.engines.client import bare
 from launcher.rules import Role, Rules
 from launcher.sandbox import Sandbox
 from launcher.session.budget import Purse
@@ -115,8 +115,7 @@ class _Bench:
             return await self._turn(role, session, worktree, cell.worker(role) + diversion)
 
     async def _review(self, role: Role, session: Session, diversion: Options) -> str:
-        options = restricted(None) + Options(args=("--tools", "")) + diversion
-        return await self._turn(role, session, self._folder(), options)
+        return await self._turn(role, session, self._folder(), bare() + diversion)
 
     async def _turn(self, role: Role, session: Session, cwd: Path, options: Options) -> str:
         prompt, purse, minutes = self.rules.prompt(role), Purse(float("inf")), self.rules.config.unit_minutes

@@ -18,14 +18,17 @@ from launcher.session.runtime import Runtime
 from launcher.session.session import Session
 from launcher.session.turn import Turn
 
-# The temporary folder may itself lie in a repository, whose status and log would name the work.
-_BARE = Options(args=("--tools", ""), env={"CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1"})
+
+def bare() -> Options:
+    """What makes the client blind: no tools of its own, and none of the user's set-up."""
+    # The temporary folder may itself lie in a repository, whose status and log would name the work.
+    return restricted(None) + Options(args=("--tools", ""), env={"CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1"})
 
 
 @asynccontextmanager
 async def engine(rules: Rules, ledger: Ledger, purse: Purse) -> AsyncIterator[Engine]:
     find_client()
-    options = restricted(None) + _BARE
+    options = bare()
 
     def converse(role: Role, session: Session, halt: Halt) -> Conversation:
         prompt, minutes = rules.prompt(role), rules.config.unit_minutes
