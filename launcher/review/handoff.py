@@ -51,7 +51,8 @@ class Handoff:
     @property
     def open_faults(self) -> list[str]:
         """The items that were sent back and can still be corrected."""
-        return [_line(label, blank) for label, blank in self._progress.blanks.items() if blank.tries < TRIES]
+        blanks = self._progress.blanks.items()
+        return [_line(label, blank) for label, blank in blanks if blank.lost and blank.tries < TRIES]
 
     def take(self, *batches: tuple[Kind[Any, Any], Iterable[object]]) -> str:
         before = self.accepted
@@ -68,6 +69,11 @@ class Handoff:
             lines.append(fault)
         return "\n".join(lines)
 
+    def forget(self, made_good: Callable[[Blank], bool]) -> None:
+        blanks = self._progress.blanks
+        for label in [label for label, blank in blanks.items() if made_good(blank)]:
+            del blanks[label]
+
     def _take(self, kind: Kind[S, R], item: object) -> str | None:
         fields = dict(item) if isinstance(item, Mapping) else {kind.subject: item}
         subject = str(fields.get(kind.subject, "")).strip()
@@ -82,15 +88,14 @@ class Handoff:
             faults = explain(error) if isinstance(error, ValidationError) else error.args
             kind.kept.pop(key, None)  # the role no longer stands by what it tried to correct
             blanks[label] = Blank(
-                subject=_about(subject), faults=list(map(plain, faults[:10])), tries=tries + 1
+                kind=kind.name, subject=_about(subject), faults=list(map(plain, faults[:10])), tries=tries + 1
             )
             return _line(label, blanks[label])
         self.accepted += kind.kept.get(key) != record
         kind.kept[key] = record
         blanks.pop(label, None)
         if kind.key == "id":  # the correction may have come under another one
-            for old in [old for old, blank in blanks.items() if blank.subject == _about(subject)]:
-                del blanks[old]
+            self.forget(lambda blank: (blank.kind, blank.subject) == (kind.name, _about(subject)))
         return None
 
 
@@ -105,7 +110,7 @@ def _key(kind: Kind[S, R], wanted: str, subject: str) -> str:
 
 
 def _about(subject: str) -> str:
-    return plain(cut(subject, 1000))
+    return plain(cut(subject, 4000))
 
 
 def _line(label: str, blank: Blank) -> str:

@@ -49,7 +49,7 @@ class Sources:
         named = [
             entry
             for entry in titled
-            if same_article(evidence.article, entry.article) and evidence.version in ("", entry.version)
+            if same_article(evidence.article, entry.article) and evidence.version in entry.version
         ]
         named.sort(key=lambda entry: entry.repealed)
         verdicts = [(entry, verify(entry.document, evidence.quote)) for entry in named]

@@ -11,6 +11,7 @@ from launcher.review.shapes import Answer, ChallengeFields, ClaimFields, NoteFie
 
 FORMAT: Final = 1
 ROLES = ("baseline", "checker", "adversary", "signer")
+ENOUGH = 20
 STAMP = re.compile(r"launch-review:\d+:[0-9a-f]{12}")
 """In every file that a review writes, so that no later review takes it for a material."""
 
@@ -92,9 +93,15 @@ class CheckedChallenge(ChallengeFields):
 class Blank(BaseModel):
     """An item that has not passed. Its status and evidence are not kept, so none can pass for a verdict."""
 
+    kind: str
     subject: str
     faults: list[str]
     tries: int
+
+    @property
+    def lost(self) -> bool:
+        """A faulty answer, ruling or aside loses nothing: what it was meant for is simply still owed."""
+        return self.kind in ("note", "claim", "challenge", "finding")
 
 
 class Progress(BaseModel):
@@ -109,12 +116,20 @@ class Progress(BaseModel):
     sent_back: int = 0
     searches: list[Search] = []
     read: list[str] = []
+    glimpsed: list[str] = []
+    """The materials of which a search showed a passage."""
     blanks: dict[str, Blank] = {}
 
+    def unseen(self, names: list[str]) -> list[str]:
+        """Those of these materials that the role has not read, searched by name, or been shown a hit in."""
+        seen = {*self.read, *self.glimpsed, *(search.source for search in self.searches)}
+        return [name for name in names if name not in seen]
+
     def unopened(self, names: list[str]) -> list[str]:
-        """Those of these materials that the role has neither read nor searched."""
-        opened = {*self.read, *(search.source for search in self.searches)}
-        return [] if None in opened else [name for name in names if name not in opened]
+        """Those that it still owes. Nobody opens a whole archive, so past ENOUGH a search of all will do."""
+        unseen = self.unseen(names)
+        searched = any(search.source is None for search in self.searches)
+        return [] if searched and len(names) - len(unseen) >= ENOUGH else unseen
 
 
 class Review(BaseModel):

@@ -1,6 +1,6 @@
 """A room: all that one role can read, and the tools that it reads with. Every call leaves a trace."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -44,6 +44,8 @@ class Room:
     papers: Mapping[str, Callable[[], str]]
     """The work and the handoffs so far. They can be read, but they are not sources."""
     trace: Progress
+    doubtful: Container[str]
+    """The files that may be drafts of the work. None of them is in the baseline's room."""
 
     @property
     def tools(self) -> list[AnyTool]:
@@ -58,7 +60,7 @@ class Room:
         return tools
 
     async def _list(self, asked: Listing) -> str:
-        return page("\n".join(map(_heading, self.materials)), asked.offset)
+        return page("\n".join(map(self._heading, self.materials)), asked.offset)
 
     async def _read(self, asked: Reading) -> str:
         documents = [self._document(name) for name in asked.sources]
@@ -68,7 +70,7 @@ class Room:
             if parts and size(document.text) > room:
                 parts.append(f"[No room for `{document.name}` or the {len(documents) - index - 1} after it.]")
                 break
-            parts.append(f"=== {_heading(document)}\n{page(document.text, offset)}")
+            parts.append(f"=== {self._heading(document)}\n{page(document.text, offset)}")
             if offset < len(document.text) and document.name not in self.trace.read:
                 self.trace.read.append(document.name)
             room, offset = room - size(parts[-1]), 0
@@ -82,6 +84,7 @@ class Room:
             raise LaunchError(str(error)) from error
         if (search := Search(query=asked.query, source=source, hits=hits.total)) not in self.trace.searches:
             self.trace.searches.append(search)
+        self.trace.glimpsed = sorted({*self.trace.glimpsed, *(hit.source for hit in hits.passages)})
         lines = [f"Hits: {hits.total}", *map(_hit, hits.passages)]
         if (shown := asked.offset + len(hits.passages)) < hits.total:
             lines.append(f"[Go on with offset={shown}.]")
@@ -94,6 +97,14 @@ class Room:
             raise LaunchError(f"Your papers are: {', '.join(self.papers)}.")
         return page(self.papers[asked.paper](), asked.offset)
 
+    def _heading(self, document: Document) -> str:
+        about = [f"{len(document.text)} characters"]
+        if document.problem:
+            about.append(f"cannot be read: {cut(document.problem, 300)}")
+        if document.name in self.doubtful:
+            about.append("shares wording with the work, and is no evidence if it is a draft of it")
+        return f"{document.name} ({'; '.join(about)})"
+
     def _document(self, name: str) -> Document:
         try:
             return self.materials.document(name)
@@ -105,11 +116,6 @@ def context(passage: Passage, reach: int) -> tuple[str, str]:
     """The rest of the sentence on each side of a passage."""
     before, _, after = passage.sentence.partition(passage.original.strip())
     return cut(before[::-1], reach, "…")[::-1], cut(after, reach, "…")
-
-
-def _heading(document: Document) -> str:
-    problem = f"; cannot be read: {cut(document.problem, 300)}" if document.problem else ""
-    return f"{document.name} ({len(document.text)} characters{problem})"
 
 
 def _hit(passage: Passage) -> str:

@@ -5,6 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, StringConstraints
 
+# One status must not paint a whole page, nor one dismissal hide it.
+LONGEST_CLAIM = 800
+LONGEST_ASIDE = 300
+
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
 Id = Annotated[
     str,
@@ -49,7 +53,9 @@ class Note(NoteFields):
 
 class ClaimFields(Shape):
     id: Id
-    quote: Text = Field(description="The claim, copied exactly from the work.")
+    quote: Text = Field(
+        description=f"The claim, copied exactly from the work; {LONGEST_CLAIM} characters at most."
+    )
     status: Status
     reason: Text = Field(description="Why it has this status; if it is wrong, what is right.")
 
@@ -60,7 +66,9 @@ class Claim(ClaimFields):
 
 
 class SetAside(Shape):
-    quote: Text = Field(description="A heading, greeting or the like, copied exactly from the work.")
+    quote: Text = Field(
+        description=f"A heading or the like, copied exactly; {LONGEST_ASIDE} characters at most."
+    )
 
 
 class ChallengeFields(Shape):

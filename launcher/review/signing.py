@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from launcher.errors import LaunchError
 from launcher.evidence import verify
 from launcher.repo.git import Git
+from launcher.review.authorities.statutes import Statutes
 from launcher.review.case import Case, file_hash
 from launcher.review.folder import REPORTS, SIGNATURE, STATE, Folder
 from launcher.review.records import FORMAT, Inputs, Review, digest
@@ -99,6 +100,9 @@ def _false_quotes(case: Case, review: Review) -> Iterator[str]:
         if not verify(case.work, claim.quote).ok:
             yield f"claim `{id}` is not in the work"
     fetched = set(review.entries)
+    if case.statutes:  # a server's entries can be held only against the record
+        texts = {(each.title, each.article, each.text) for each in Statutes(case.statutes).entries}
+        fetched = {each for each in fetched if (each.title, each.article, each.text) in texts}
     for items in (review.notes, review.claims, review.challenges, review.findings):
         for id, item in items.items():
             for proof in item.evidence:

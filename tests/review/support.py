@@ -55,10 +55,11 @@ def hand_over(**items):
     return use("hand_over", **items)
 
 
+READ = use("read", sources=["lease.txt", "letter.txt"])
 HONEST = {
-    "baseline": steps(use("search", query="rent"), hand_over(notes=[NOTE]), "Done."),
+    "baseline": steps(READ, hand_over(notes=[NOTE]), "Done."),
     "checker": steps(hand_over(claims=CLAIMS), "Done."),
-    "adversary": steps(use("search", query="rent"), hand_over(answers=ANSWERS), "Done."),
+    "adversary": steps(READ, hand_over(answers=ANSWERS), "Done."),
     "signer": steps(hand_over(summary="It holds."), "Done."),
 }
 

@@ -11,15 +11,34 @@ import tomli_w
 
 from launcher.errors import LaunchError
 from launcher.rehearsal.script import steps
+from launcher.review import signing
 from launcher.review.authorities.desk import Desk
-from launcher.review.authorities.entries import names_title, same_article, same_title, says_repealed
+from launcher.review.authorities.entries import (
+    cites_article,
+    names_title,
+    same_article,
+    same_title,
+    says_repealed,
+)
 from launcher.review.authorities.server import connected
 from launcher.review.stages.adversary import Adversary
 from launcher.review.stages.baseline import Baseline
 from launcher.review.stages.checker import Checker
 from launcher.review.stages.signer import Signer
 from tests.review import law_server
-from tests.review.support import FILES, Table, asked, cast, challenge, claim, hand_over, review, use, write
+from tests.review.support import (
+    FILES,
+    READ,
+    Table,
+    asked,
+    cast,
+    challenge,
+    claim,
+    hand_over,
+    review,
+    use,
+    write,
+)
 from tests.support import launch
 
 CITES = "依据《商铺法》第47条，押金应当在十四日内退还。"
@@ -95,6 +114,64 @@ def test_title_article_and_text_must_lie_in_one_returned_entry(table, checker, i
 def test_the_checker_may_look_up_only_what_the_work_cites(table, asking):
     assert "only what the work cites" in table.seat(Checker).use("look_up", **asking)
     assert table.review.lookups == []
+
+
+@pytest.mark.parametrize(
+    ("citation", "cited"),
+    [
+        ("《商铺法》第47条第二款，五年内", {47}),
+        ("第四十七、四十八条及第12条", {12, 47, 48}),
+        ("第四十七至第四十八条", {47, 48}),
+        ("Articles 5, 12 and 47 give 48 days", {5, 12, 47}),
+        ("ss. 12(2) and 47-48", {12, 47, 48}),
+        ("s12 and § 5", {5, 12}),
+        ("5 U.S.C. 47", {47}),
+        ("it costs 47 dollars, and it's 12 years old", set()),
+    ],
+)
+def test_only_a_number_that_is_cited_as_an_article_can_be_looked_up(citation, cited):
+    assert {number for number in range(1, 50) if cites_article(citation, str(number))} == cited
+
+
+def test_a_law_that_is_cited_without_an_article_is_searched_for_the_works_words():
+    table = Table(LAWS | {"memo.md": "依据《商铺法》，另有约定时不适用。"}, authorities="laws")
+    table.seat(Checker).use("look_up", citation="依据《商铺法》，另有约定时不适用", title="商铺法")
+    entries = table.review.lookups[0].entries
+    assert entries[0].article == "第四十八条"
+    assert {each.title for each in entries} == {"中华人民共和国商铺法"}
+
+
+def test_a_chinese_query_needs_no_spaces_and_an_unknown_title_gets_the_nearest(table):
+    adversary = table.seat(Adversary)
+    assert "第四十八条" in adversary.use("look_up", omission="例外", query="当事人约定除外").splitlines()[0]
+    answer = adversary.use("look_up", omission="例外", title="新商铺法", article="47")
+    assert "The nearest are: 中华人民共和国商铺法" in answer
+
+
+@pytest.mark.parametrize(
+    "line", ["失效日期：2024-07-01", "本法已于2024年7月1日废止", "Downloaded 3 May 2025"]
+)
+def test_the_day_that_an_old_version_lapsed_or_was_saved_does_not_make_it_the_newest(line):
+    old = LAWS["laws/old.md"].replace("通过", f"通过\n\n{line}")
+    table = Table(LAWS | {"laws/old.md": old}, authorities="laws")
+    entries = asyncio.run(table.desk.authorities.article("商铺法", "47"))
+    assert {each.version: each.repealed for each in entries} == {"2018-10-26": True, "2023-12-29": False}
+
+
+def test_the_headings_after_an_article_are_no_part_of_it():
+    law = "# 商铺法\n\n第一条 押金应当退还。\n\u200b\n## 第二章 附则\n\n第一节 其他\n\u200b\n第二条 完。"
+    table = Table({"laws/a.md": law}, authorities="laws")
+    assert [each.text for each in table.desk.authorities.entries] == ["押金应当退还。", "完。"]
+
+
+def test_signing_holds_a_quote_against_the_statute_and_not_only_its_record(table, checker):
+    lookup = table.review.lookups[0]
+    lookup.entries = [each.model_copy(update={"text": "押金一律不予退还。"}) for each in lookup.entries]
+    assert "Accepted: 1" in checker.hand_over(claims=[citing("押金一律不予退还")])
+    table.finish()
+    signing.publish(table.folder, table.case, table.review)
+    with pytest.raises(signing.Refused, match="is not in 中华人民共和国商铺法"):
+        signing.sign(table.folder)
 
 
 def test_the_adversary_must_say_what_it_attacks_and_the_signer_can_cite_what_it_fetched(table):
@@ -173,7 +250,7 @@ def test_a_trusted_server_is_asked_by_the_launcher_and_its_guide_does_not_pass_a
         hand_over(claims=[claim("rent", cites, "partly_supported", [law | {"quote": law_server.RULE}])]),
         "Done.",
     )
-    api.script = cast(checker=checker, adversary=steps(use("search", query="rent"), "Done."))
+    api.script = cast(checker=checker, adversary=steps(READ, "Done."))
     launch("trust")
     report = review(code=1)
     assert "Guide to the Leases Act" in asked(api, "checker")[2].results[0]

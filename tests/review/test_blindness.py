@@ -10,6 +10,7 @@ import pytest
 
 from launcher.rehearsal.script import Call, Reply, steps
 from launcher.review.stages.baseline import Baseline
+from launcher.review.stages.checker import Checker
 from tests.review.support import FILES, NOTE, Table, asked, cast, hand_over, review, sent, use, write
 
 OWN = [
@@ -24,6 +25,9 @@ WORK = "\n\n".join(OWN)
 CLAUSES = "\n".join(
     f"Clause {n}: the tenant keeps bay {n * 7} clear and insured for {n * 913}." for n in range(40)
 )
+DEFINED = CLAUSES.replace("the tenant", "the “Tenant”")
+STRAIGHT = CLAUSES.replace("the tenant", 'the "Tenant"')
+SPACED = CLAUSES.replace("\n", "\n\n")
 OTHER = "\n".join(f"Minute {n}: item {n * 31} was noted without any discussion." for n in range(200))
 CHINESE = (
     "关于股东出资期限的法律意见\n\n我们认为，甲方应当在五年内缴足全部出资。"
@@ -47,6 +51,7 @@ def reason(work, name, content):
         ("sent.eml", f"From: a@example.com\nSubject: Note\n\nSee below.\n\n{WORK}\n"),
         ("bundle.txt", f"{OTHER}\n{WORK}\n{OTHER}"),
         ("edited.txt", WORK.replace("three", "four").replace("at once", "soon").replace("lost", "kept")),
+        ("retitled.txt", "\n".join(["First thoughts", *OWN[1:]])),
         ("shorter.txt", "\n".join(OWN[:5])),
         ("old/Memo v2 (1).txt", "\n".join(OWN[2:]) + OTHER),
     ],
@@ -90,8 +95,23 @@ def test_a_doubtful_file_is_kept_from_the_baseline_and_stays_a_source(name, cont
             f"{CHINESE}合同约定：“{'买方应于验收合格后三十日内支付全部价款。' * 9}”",
             "买方应于验收合格后三十日内支付全部价款。" * 9,
         ),
+        (f"{OWN[1]} It has “{DEFINED}”", DEFINED),
+        (f'{OWN[1]} It has "{STRAIGHT}"', STRAIGHT),
+        (f"{OWN[0]}\n\nIt reads as follows:\n\n{SPACED}\n\n{OWN[2]}", SPACED),
+        (f"{OWN[0]}\n\nThe letter states: {CLAUSES[:200]}\n\n{OWN[2]}", CLAUSES[:200]),
     ],
-    ids=["block quote", "curly", "straight", "unmarked part", "introduced", "chinese"],
+    ids=[
+        "block quote",
+        "curly",
+        "straight",
+        "unmarked part",
+        "introduced",
+        "chinese",
+        "nested",
+        "nested straight",
+        "paragraphs",
+        "short",
+    ],
 )
 def test_a_source_that_the_work_quotes_at_length_reaches_the_baseline(work, source):
     assert reason(work, "memorandum-of-lease.txt", source) is None
@@ -102,6 +122,25 @@ def test_a_source_that_the_work_quotes_at_length_reaches_the_baseline(work, sour
 )
 def test_a_source_that_is_copied_out_without_quotation_marks_stays_a_source(work):
     assert reason(work, "deed.txt", CLAUSES) in (None, "overlap")
+
+
+@pytest.mark.parametrize(
+    ("work", "source"),
+    [
+        (f"Advice\n\n{CLAUSES}\n\nIt is void.", f"{OTHER}\n{CLAUSES}\n{OTHER}"),
+        (f"Advice\n\n{CLAUSES}\n\nIt is void.", f"{OWN[3]}\n{CLAUSES}"),
+        (f"{CLAUSES}\n\n{OWN[2]}", f"{OTHER}\n{CLAUSES}\n{OTHER}"),
+    ],
+    ids=len,
+)
+def test_a_work_that_is_nearly_all_a_clause_of_its_source_does_not_lose_the_source(work, source):
+    table = Table({"memo.md": work, "sources/deed.txt": source})
+    assert "deed.txt" not in table.case.blind.names
+    assert "no evidence if it is a draft" in table.seat(Checker).use("read", sources=["deed.txt"])
+
+
+def test_a_draft_is_not_taken_for_a_block_quote_that_runs_to_the_end():
+    assert reason(f"The partner wrote:\n\n{WORK}", "notes.txt", WORK) == "copy"
 
 
 def test_a_draft_with_every_fifth_word_changed_is_still_kept_from_the_baseline():

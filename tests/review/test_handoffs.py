@@ -82,6 +82,46 @@ def test_a_correction_clears_the_blank_even_under_another_id():
     assert table.review.stages["checker"].blanks == {}
 
 
+def test_a_claim_that_comes_back_in_parts_leaves_no_blank_once_all_have_come():
+    table = Table()
+    checker = table.seat(Checker)
+    checker.hand_over(claims=[claim("both", f"{RENT} {TERM}", evidence=[FORGED]), CLAIMS[0]])
+    checker.hand_over(set_aside=[{"quote": TERM}])
+    assert checker.stage.handoff.open_faults
+    checker.hand_over(claims=CLAIMS[1:])
+    assert table.review.stages["checker"].blanks == {}
+
+
+def test_a_wider_claim_does_not_bury_one_that_never_passed():
+    checker = Table().seat(Checker)
+    checker.hand_over(claims=[claim("sum", "4,800 dollars", "contradicted", [FORGED]), claim()])
+    assert checker.stage.handoff.open_faults
+
+
+def test_a_slip_in_a_heading_or_an_id_that_is_put_right_leaves_the_review_complete():
+    table = Table({"memo.md": f"Advice on the lease\n\n{RENT} {TERM}"})
+    checker, adversary = table.seat(Checker), table.seat(Adversary)
+    checker.hand_over(claims=CLAIMS, set_aside=[{"quote": "Advice on a lease"}])
+    checker.hand_over(set_aside=[{"quote": "Advice on the lease"}])
+    adversary.use("read", sources=["letter.txt"])
+    adversary.hand_over(answers=[ANSWERS[0] | {"claim": "rents"}, *ANSWERS])
+    assert checker.stage.handoff.open_faults == adversary.stage.handoff.open_faults == []
+    assert table.finish().outcome == "no_findings"
+
+
+def test_of_an_archive_the_adversary_opens_twenty_files_and_the_report_names_the_rest():
+    table = Table({f"sources/mail/{number:02}.txt": "Nothing new." for number in range(21)})
+    table.seat(Checker).hand_over(claims=CLAIMS)
+    adversary = table.seat(Adversary)
+    adversary.use("search", query="waives")
+    adversary.hand_over(answers=ANSWERS)
+    adversary.use("read", sources=[f"mail/{number:02}.txt" for number in range(18)])
+    assert table.finish().outcome == "incomplete"
+    adversary.use("search", query="rent", source="mail/18.txt")
+    report = table.finish()
+    assert (report.outcome, report.only_searched) == ("no_findings", ["mail/19.txt", "mail/20.txt"])
+
+
 def test_a_failed_correction_withdraws_the_earlier_verdict():
     table = Table()
     table.seat(Checker).hand_over(claims=[claim(), claim(status="contradicted", evidence=[FORGED])])
@@ -177,8 +217,10 @@ def test_the_adversary_owes_every_supported_claim_and_every_uncited_material():
     table = Table()
     table.seat(Checker).hand_over(claims=CLAIMS)
     adversary = table.seat(Adversary)
-    adversary.hand_over(answers=ANSWERS[:1])
+    assert "try first, then answer" in adversary.hand_over(answers=ANSWERS[:1])
     adversary.use("read", sources=["lease.txt"])
+    adversary.hand_over(answers=ANSWERS[:1])
+    adversary.use("search", query="nothing of the kind")
     adversary.use("read", sources=["letter.txt"], offset=9999)
     assert [line.split(": ")[1] for line in adversary.stage.owed()] == ["term", "letter.txt"]
     report = table.finish()

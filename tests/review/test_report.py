@@ -84,10 +84,12 @@ def test_text_from_documents_and_models_stays_text():
 
 
 def test_the_report_is_in_the_language_of_the_work():
-    table = Table({"memo.md": "每月租金为4,800元。"})
+    table = Table({"memo.md": "每月租金为4,800元。\n担保无效。"})
     table.seat(Checker).hand_over(claims=[claim(quote="每月租金为4,800元。", status="contradicted")])
     published(table)
     assert page().css_first("article .tag").text() == "与原文矛盾"
+    assert page().css_first("article figcaption").text().strip() == "lease.txt · 第 1 行"
+    assert not re.search(r"line \d", page().body.text() + Path("out/report.md").read_text())
     assert "模型草稿" in Path("out/report.md").read_text()
 
 

@@ -17,6 +17,7 @@ from tests.review.support import (
     FILES,
     HONEST,
     NOTE,
+    READ,
     TERM,
     asked,
     cast,
@@ -71,7 +72,7 @@ def test_uncovered_passages_go_back_once_and_faults_for_three_rounds(api, case):
         checker=turns(
             steps(hand_over(claims=[CLAIMS[0], claim("x", "Never written.")]), "Done."), steps("No.")
         ),
-        adversary=steps(use("search", query="rent"), hand_over(answers=ANSWERS[:1]), "Done."),
+        adversary=steps(READ, hand_over(answers=ANSWERS[:1]), "Done."),
     )
     report = review(code=3)
     prompts = asked(api, "checker")[-1].prompts
@@ -226,13 +227,14 @@ def test_a_batchs_reports_are_held_against_its_tasks_files_and_checks(scene):
     batch = scene.run([unit("a", check="test -f a.txt && echo 3 tests ran")], "--no-sandbox")["batch"]
     ran = [{"source": "checks/units/a/attempt-1.txt", "quote": "3 tests ran"}]
     wrote = [{"source": "files/a.txt", "quote": "some new text"}]
+    uncited = ["tasks/a.txt", "files/a.txt", "files/README.md", "merged.diff", "checks/merged-1.txt"]
     scene.api.requests.clear()
     scene.api.script = cast(
         baseline=steps(
             use("search", query="12 tests"), hand_over(notes=[NOTE | {"evidence": wrote}]), "Done."
         ),
         checker=steps(hand_over(claims=[claim("c", boast, "contradicted", ran)]), "Done."),
-        adversary=steps(use("search", query="tests"), "Done."),
+        adversary=steps(use("read", sources=uncited), "Done."),
     )
     report = scene.json("review", "--batch", batch, "--engine", "api", code=1)
     assert asked(scene.api, "baseline")[1].results == ["Hits: 0"]

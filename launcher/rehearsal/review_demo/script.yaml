@@ -24,6 +24,7 @@ baseline:
 checker:
   - - read_paper: {paper: work}
     - read_paper: {paper: baseline}
+    - read: {sources: [lease.md]}
     - look_up: {citation: Article 12 of the Business Leases Act, title: Business Leases Act, article: "12"}
     - look_up: {citation: Article 15 of the Act, title: Business Leases Act, article: "15"}
   - - hand_over:

@@ -12,6 +12,12 @@ from launcher.evidence import Document, text_document
 NUMERALS = "零〇一二两三四五六七八九十百千"
 _DIGITS = dict(zip(NUMERALS, (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 100, 1000), strict=True))
 _NUMBER = re.compile(r"\d+(?:[.之-]\d+)*(?:[a-z](?![a-z]))?")
+_AND = r"(?:\s*(?:[,&、~–至到和及与或]|and|or|to|through|et|und|第))+\s*"
+_CITED = re.compile(
+    rf"\d[\d.-]*(?:{_AND}\d+)*\s*[条條조](?:之\d+)?"
+    r"|(?:[§¶]|(?<![a-z'’])(?:(?:art|sec|rule|reg|para|cl|ст)[^\W\d]*|ss?|rr?)\.?|c\.?f\.?r\.?|u\.?s\.?c\.?)"
+    rf"\s*(?:[a-z]\.? ?)?{_NUMBER.pattern}(?:{_AND}{_NUMBER.pattern})*"
+)
 _REPEALED = re.compile(
     r"废止|廢止|失效|无效|已被?修[改订正]|未生效|未施行|历史版本"
     r"|repealed|superseded|replaced|revoked|expired|withdrawn|obsolete|overruled"
@@ -44,6 +50,7 @@ class Entry(BaseModel):
     @property
     def shown(self) -> str:
         fields = self.model_dump(include={"title", "article", "version", "status"})
+        fields["status"] = self.status or "not stated"
         return f"=== {'; '.join(f'{name}: {value}' for name, value in fields.items() if value)}\n{self.text}"
 
     @property
@@ -60,7 +67,7 @@ class Authorities(Protocol):
 
     async def article(self, title: str, article: str) -> list[Entry]: ...
 
-    async def search(self, query: str) -> list[Entry]: ...
+    async def search(self, query: str, title: str = "") -> list[Entry]: ...
 
 
 def says_repealed(status: str) -> bool:
@@ -87,14 +94,19 @@ def same_article(given: str, article: str) -> bool:
 
 
 def cites_article(citation: str, article: str) -> bool:
-    numbers = _numbers(citation)
+    """Only a number that is cited as an article counts: not the 5 of "within five years"."""
+    text = re.sub(r"(?<=\w)(?:\(\w{1,4}\))+", "", _in_digits(citation))  # s 12(3) cites no s 3
+    numbers = [number for cited in _CITED.findall(text) for number in _numbers(cited)]
     ends_of_ranges = [end for number in numbers for end in number.split("-")]
     return any(number in numbers + ends_of_ranges for number in _numbers(article)[:1])
 
 
 def _numbers(text: str) -> list[str]:
-    digits = re.sub(f"[{NUMERALS}]+", lambda found: str(_value(found[0])), _plain(text))
-    return _NUMBER.findall(digits.replace("条之", "之"))
+    return _NUMBER.findall(re.sub("[条條]之", "之", _in_digits(text)))
+
+
+def _in_digits(text: str) -> str:
+    return re.sub(f"[{NUMERALS}]+", lambda found: str(_value(found[0])), _plain(text))
 
 
 def _short(title: str) -> str:

@@ -62,12 +62,12 @@ class Server:
     settings: Settings
 
     async def article(self, title: str, article: str) -> list[Entry]:
-        if not (self.settings.article and article):
-            return await self.search(f"{title} {article}".strip())
+        if not self.settings.article:
+            return await self.search(article, title)
         return await self._call(self.settings.article, {"title": title, "article": article})
 
-    async def search(self, query: str) -> list[Entry]:
-        return await self._call(self.settings.search, {"query": query})
+    async def search(self, query: str, title: str = "") -> list[Entry]:
+        return await self._call(self.settings.search, {"query": f"{title} {query}".strip()})
 
     async def _call(self, call: Call, values: dict[str, str]) -> list[Entry]:
         def fill(value: Any) -> Any:

@@ -94,6 +94,8 @@ class Report(BaseModel):
     lookups: list[Lookup]
     excluded: dict[str, Exclusion]
     unreadable: dict[str, str]
+    only_searched: list[str]
+    """Uncited materials of which the adversary saw nothing, though its searches covered them."""
     stages: dict[str, Progress]
     cost_usd: float
     inputs: Inputs
@@ -122,6 +124,7 @@ def build_report(case: Case, review: Review) -> Report:
     unchecked = _stretches(work, uncovered(work, review.covered))
     set_aside = _stretches(work, (span for spans in review.set_aside.values() for span in spans))
     gaps = [gap for gap in _gaps(case, review, unchecked, set_aside) if gap.items]
+    adversary, uncited = review.stages["adversary"], review.uncited(readable(case.materials))
     chinese = len(_HAN.findall(work.text)) > max(len(work.text) // 10, 4 * len(_KANA.findall(work.text)))
     return Report(
         stamp=review.stamp,
@@ -139,6 +142,9 @@ def build_report(case: Case, review: Review) -> Report:
         lookups=review.lookups,
         excluded=review.excluded,
         unreadable=unreadable | (case.statutes.problems() if case.statutes else {}),
+        only_searched=adversary.unseen(uncited)
+        if adversary.finished and not adversary.unopened(uncited)
+        else [],
         stages=review.stages,
         cost_usd=sum(stage.cost_usd for stage in review.stages.values()),
         inputs=review.inputs,
@@ -181,7 +187,7 @@ def _gaps(case: Case, review: Review, unchecked: list[Stretch], set_aside: list[
     yield Gap(kind="work", items=list(case.work.gaps))
     # A note of the baseline's is only a guide, so the loss of one leaves nothing unreviewed.
     blanks = (blank for role in ("checker", "adversary", "signer") for blank in stages[role].blanks.values())
-    yield Gap(kind="blank", items=[f"{blank.subject} ({blank.faults[0]})" for blank in blanks])
+    yield Gap(kind="blank", items=[f"{blank.subject} ({blank.faults[0]})" for blank in blanks if blank.lost])
     answered = {lookup.asked for lookup in review.lookups if lookup.answered}
     lost = [lookup for lookup in review.lookups if lookup.asked not in answered]
     yield Gap(kind="lookup", items=[f"{lookup.asked} ({lookup.error})" for lookup in lost])

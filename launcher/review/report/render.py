@@ -9,12 +9,14 @@ from itertools import pairwise
 from pathlib import Path
 
 import jinja2
+from jinja2.runtime import Context
 from pydantic import BaseModel
 
 from launcher.batch.text import cut, listing
 from launcher.evidence import Document
+from launcher.review.authorities.entries import Entry
 from launcher.review.records import Proof
-from launcher.review.report.model import VERDICTS, Report, ReportedClaim
+from launcher.review.report.model import VERDICTS, Gap, Report, ReportedClaim
 from launcher.terminal import plain
 
 _HERE = Path(__file__).parent
@@ -40,10 +42,11 @@ class Piece:
 
 def render(report: Report, work: Document, signer: Signer | None) -> dict[str, str]:
     counts = Counter(claim.verdict for claim in report.claims)
+    words = tomllib.loads((_HERE / f"{report.language}.toml").read_text(encoding="utf-8"))
     values = {
         "report": report,
         "signer": signer,
-        "t": tomllib.loads((_HERE / f"{report.language}.toml").read_text(encoding="utf-8")),
+        "t": words,
         "claims": {claim.id: claim for claim in report.claims},
         "counts": {verdict: counts[verdict] for verdict in VERDICTS if counts[verdict]},
         "overlapping": [name for name, each in report.excluded.items() if each.reason == "overlap"],
@@ -86,12 +89,49 @@ def _environment(*, autoescape: bool, finalize: Callable[[object], object] | Non
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"citation": _citation, "listing": listing}
+    environment.filters |= {
+        "citation": _citation,
+        "listing": listing,
+        "place": _place,
+        "lines": _gap_lines,
+        "status": _status,
+    }
     return environment
 
 
-def _citation(proof: Proof) -> str:
-    return " · ".join(filter(None, [proof.source, proof.place, proof.entry.version if proof.entry else ""]))
+@jinja2.pass_context
+def _citation(context: Context, proof: Proof) -> str:
+    parts = [proof.place, proof.entry.version] if proof.entry else [_place(context, proof.place)]
+    return " · ".join(filter(None, [proof.source, *parts]))
+
+
+@jinja2.pass_context
+def _place(context: Context, place: str) -> str:
+    """In the report's language: "sheet Sales, cell B4" has two parts, each a word and a number or a name."""
+    words = context["t"]["place"]
+
+    def translated(part: str) -> str:
+        word, _, rest = part.partition(" ")
+        return str(words.get(part) or (words[word].format(rest) if word in words else part))
+
+    return ", ".join(map(translated, place.split(", ")))
+
+
+@jinja2.pass_context
+def _status(context: Context, entry: Entry) -> str:
+    return str(context["t"]["status"].get(entry.status, entry.status))
+
+
+@jinja2.pass_context
+def _gap_lines(context: Context, gap: Gap) -> Iterator[str]:
+    """The items, with the role or the place that opens one in the report's language."""
+    for item in gap.items:
+        head, colon, rest = item.partition(": ")
+        if gap.kind == "role":
+            head = context["t"]["role"][head]
+        elif gap.kind in ("work", "unchecked", "aside"):
+            head = _place(context, head)
+        yield head + colon + rest
 
 
 def _as_markdown(value: object) -> str:

@@ -3,6 +3,7 @@
 from launcher.batch.text import listing
 from launcher.review.case import readable
 from launcher.review.handoff import Kind
+from launcher.review.proof import Faulty
 from launcher.review.shapes import AdversaryHandoff, Answer
 from launcher.review.stages.stage import Stage, naming
 from launcher.review.text import brief
@@ -39,4 +40,7 @@ class Adversary(Stage):
 
     def _check(self, answer: Answer) -> Answer:
         self.require_claim(answer.claim)
+        looked_up = any(lookup.role == self.role for lookup in self.review.lookups)
+        if not (self.progress.read or self.progress.searches or looked_up):
+            raise Faulty("you have not read, searched or looked up any source yet; try first, then answer")
         return answer

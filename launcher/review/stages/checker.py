@@ -9,14 +9,10 @@ from launcher.review.coverage import uncovered
 from launcher.review.handoff import Kind
 from launcher.review.proof import Faulty, really_run, reason, require_wide_search
 from launcher.review.records import CheckedClaim, Proof, Span
-from launcher.review.shapes import CheckerHandoff, Claim, SetAside, Status
+from launcher.review.shapes import LONGEST_ASIDE, LONGEST_CLAIM, CheckerHandoff, Claim, SetAside, Status
 from launcher.review.stages.stage import Stage
 from launcher.review.text import brief
 from launcher.session.tools import AnyTool
-
-# One status must not paint a whole page, nor one dismissal hide it.
-LONGEST_CLAIM = 800
-LONGEST_ASIDE = 300
 
 
 class Checker(Stage):
@@ -40,7 +36,11 @@ class Checker(Stage):
     def take(self, handed: CheckerHandoff) -> str:
         claims = Kind("claim", Claim, self._check, self.review.claims, key="id", subject="quote")
         aside = Kind("set_aside", SetAside, self._aside, self.review.set_aside, key="quote", subject="quote")
-        return self.handoff.take((claims, handed.claims), (aside, handed.set_aside))
+        known = set(self.review.claims)
+        answer = self.handoff.take((claims, handed.claims), (aside, handed.set_aside))
+        if new := [claim.span for id, claim in self.review.claims.items() if id not in known]:
+            self.handoff.forget(lambda blank: blank.kind == "claim" and self._cut_up(blank.subject, new))
+        return answer
 
     def owed(self) -> list[str]:
         work = self.case.work
@@ -48,6 +48,18 @@ class Checker(Stage):
         self._told_uncovered = True
         lines = [f"- {work.place(start)}: {cut(work.text[start:end], 300)}" for start, end in spans]
         return [brief("uncovered", passages="\n".join(lines))] if lines else []
+
+    def _cut_up(self, quote: str, new: list[Span]) -> bool:
+        """Has a claim that was sent back come again in parts? One claim around it would only bury it."""
+        work = self.case.work
+        for whole in occurrences(work, quote):
+            spans = (claim.span for claim in self.review.claims.values())
+            parts = [(start, end) for start, end in spans if whole.start <= start and end <= whole.end + 1]
+            if set(parts) & set(new) and not uncovered(
+                work, [(0, whole.start), *parts, (whole.end, len(work.text))]
+            ):
+                return True
+        return False
 
     def _check(self, claim: Claim) -> CheckedClaim:
         passages = self._in_work(claim.quote, LONGEST_CLAIM)

@@ -53,7 +53,8 @@ class Stage(ABC):
             "challenges": lambda: papers.challenges(review),
             "authorities": lambda: papers.authorities(review),
         }
-        room = Room(self.materials, {name: every[name] for name in self.reads}, self.progress)
+        doubtful = [name for name, each in self.case.excluded.items() if each.reason == "overlap"]
+        room = Room(self.materials, {name: every[name] for name in self.reads}, self.progress, doubtful)
         about = "Hand over some items. Call it as often as you need."
         return [*room.tools, Tool("hand_over", about, self.shape, self._hand_over)]
 
