@@ -39,6 +39,8 @@ _VERSION_MARKS = re.compile(
     r"(?<![a-z])(?:v|ver|version|rev|draft|final|old|new|copy of|copy|backup|bak|clean|redline)"
     r"(?![a-z])[ _.-]*[\d.]*|\(\d+\)|副本|草稿|初稿|终稿|定稿|修改稿|修订稿|第.[稿版]|[\W_]"
 )
+# A name of three words can state a conclusion; `lease` is in the names of the lease's own papers.
+_TELLING = re.compile(r"[^\W\d_]{2}(?:[\W_]+[^\W\d_]{2,}){2}|[\u4e00-\u9fff]{6}")
 _INSTRUCTIONS = {"claude.md", "claude.local.md", ".claude"}
 
 
@@ -69,6 +71,7 @@ class Likeness:
     def __init__(self, work: Document) -> None:
         self._name = _folded_name(work.name)
         self._mention = re.compile(rf"(?<![a-z0-9_-]){re.escape(self._name)}(?![a-z0-9])")
+        self._telling = _TELLING.search(_VERSION_MARKS.sub(" ", PurePosixPath(self._name).stem))
         self._text = _letters(work)
         self._runs: defaultdict[bytes, list[int]] = defaultdict(list)
         for at in range(len(self._text) - _RUN + 1):
@@ -96,7 +99,8 @@ class Likeness:
             return Exclusion(reason="copy")
         if shared.doubtful:
             return Exclusion(reason="overlap")
-        if namesake or self._names_the_work(name) or self._names_the_work(_folded_name(file.text)):
+        named_after = self._telling and _stem(self._name) in _stem(name)
+        if namesake or named_after or any(map(self._names_the_work, (name, _folded_name(file.text)))):
             return Exclusion(reason="name")
         return Exclusion(reason="instructions") if _INSTRUCTIONS & set(name.split("/")) else None
 

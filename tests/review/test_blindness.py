@@ -150,6 +150,19 @@ def test_a_draft_with_every_fifth_word_changed_is_still_kept_from_the_baseline()
     assert reason(" ".join(words), "first.txt", " ".join(draft[10:])) == "overlap"
 
 
+@pytest.mark.parametrize(
+    ("work", "name", "kept"),
+    [
+        ("tenant-is-liable-v2.md", "Comments on Tenant is liable.txt", True),
+        ("股东不承担责任.md", "股东不承担责任-批注.txt", True),
+        ("acme-lease-final.md", "acme-lease-amendment.txt", False),
+    ],
+)
+def test_a_name_that_states_the_conclusion_reaches_the_baseline_in_no_other_name(work, name, kept):
+    case = Table({work: WORK, f"sources/{name}": OTHER}, work=work).case
+    assert (name in case.materials.names, name not in case.blind.names) == (True, kept)
+
+
 def test_a_link_to_the_work_is_the_work():
     write(FILES)
     Path("sources/soft.txt").symlink_to("../memo.md")
