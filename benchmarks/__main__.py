@@ -2,6 +2,7 @@
 
 import re
 import time
+import traceback
 from pathlib import Path
 
 import click
@@ -44,10 +45,17 @@ def bench(rows: tuple[str, ...], small: bool, write: bool) -> None:
             PAGE.write_text(page, "utf-8")
 
     publish("machine", machine.describe())
+    failed = []
     for name in rows or ROWS:
         start = time.monotonic()
-        publish(name, ROWS[name].markdown(large=not small))
+        try:
+            publish(name, ROWS[name].markdown(large=not small))
+        except AssertionError:
+            say(traceback.format_exc())
+            failed.append(name)
         say(f"[{name} took {time.monotonic() - start:.0f} s]")
+    if failed:
+        raise click.ClickException(f"No figures for {', '.join(failed)}: the work was not done. See above.")
 
 
 bench(prog_name="bin/bench")

@@ -17,15 +17,21 @@ _TOOLS = ["Read", "Edit", "Write", "Bash"]
 
 
 def worktrees(large: bool) -> Iterator[Line]:
+    batches = {name: make_units(10, name) for name in ("first", "second")}
     for files in (500, 50_000)[: 1 + large]:
-        with staged(files) as ours, staged(files) as stock:
-            for batch in ("first", "second"):
-                units = make_units(10, batch)
-                times = run_batch(ours, units), _stock(stock, _ISOLATED, units)
-                assert len(list(stock.repo.glob(f".claude/worktrees/*/{batch}*.txt"))) == len(units)
-                ours.run(LAUNCH, "land", says="as 10 commits")
-                at_most = 1 / 3 if (files, batch) == (50_000, "second") else None
-                yield compare(f"{files:,} files, {batch} batch", *times, at_most)
+        ours, stock = {}, {}
+        # One side at a time, so that neither waits for the disk to take the other's worktrees.
+        with staged(files) as stage:
+            for name, units in batches.items():
+                ours[name] = run_batch(stage, units)
+                stage.run(LAUNCH, "land", says="as 10 commits")
+        with staged(files) as stage:
+            for name, units in batches.items():
+                stock[name] = _stock(stage, _ISOLATED, units)
+                assert len(list(stage.repo.glob(f".claude/worktrees/*/{name}*.txt"))) == len(units)
+        for name in batches:
+            at_most = 1 / 3 if (files, name) == (50_000, "second") else None
+            yield compare(f"{files:,} files, {name} batch", ours[name], stock[name], at_most)
 
 
 def stagger(large: bool) -> Iterator[Line]:

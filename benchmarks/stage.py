@@ -83,8 +83,11 @@ class Stage:
             os.close(tty)
             try:
                 while not until():
-                    silence = time.time() - (self.api.requests[-1].time if self.api.requests else start)
-                    assert silence < _STUCK_AFTER_SECONDS, f"{command} stopped before its work was done"
+                    last = self.api.requests[-1] if self.api.requests else None
+                    silence = time.time() - (last.time if last else start)
+                    assert silence < _STUCK_AFTER_SECONDS, (
+                        f"{command} is stuck at {last and last.body['messages'][-1]}"
+                    )
                     time.sleep(0.1)
                 time.sleep(1)  # a wake-up that came late would count too
             finally:

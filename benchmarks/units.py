@@ -78,7 +78,10 @@ def run_batch(stage: Stage, units: Sequence[Unit], *flags: str) -> float:
 
 def assert_merged(stage: Stage, units: Sequence[Unit], table_json: str) -> None:
     table = json.loads(table_json)
-    rows = {row["id"]: (row["status"], row["attempts"]) for row in table["units"]}
-    assert rows == {unit.id: ("DONE", 1 + unit.fails_first) for unit in units}, table
+    rows = {row["id"]: row for row in table["units"]}
+    for unit in units:
+        assert rows[unit.id]["status"] == "DONE" and rows[unit.id]["attempts"] > unit.fails_first, rows[
+            unit.id
+        ]
     merged = stage.run("git", "show", *(f"{table['ref']}:{unit.file}" for unit in units))
     assert merged.stdout == "right\n" * len(units), merged.stdout

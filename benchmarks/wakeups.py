@@ -9,6 +9,8 @@ from benchmarks.stage import staged
 from benchmarks.units import make_units
 
 _TARGETS = {INTERACTIVE: (3, 0), HEADLESS: (2, 0)}
+# By default the stock client refuses all subagents past 64, and its lead must ask for them again.
+_MANY_SUBAGENTS = '{"env": {"CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS": "100"}}'
 
 
 def measure(large: bool) -> Iterator[Line]:
@@ -20,7 +22,8 @@ def measure(large: bool) -> Iterator[Line]:
 def _lines(size: int, apart: float, peers: tuple[Shape, ...]) -> Iterator[Line]:
     def count(shape: Shape) -> tuple[int, int]:
         with staged() as stage:
-            recording = record(stage, shape, [make_units(size, apart=apart, failing=shape in _TARGETS)])
+            units = make_units(size, apart=apart, failing=shape in _TARGETS)
+            recording = record(stage, shape, [units], "--settings", _MANY_SUBAGENTS)
         return len(recording.lead), len(recording.managers)
 
     shapes = [*_TARGETS, *peers]
