@@ -9,7 +9,7 @@ from launcher.batch.manager import Management
 from launcher.batch.plan import may_dispatch
 from launcher.batch.staff import Employee
 from launcher.batch.stored import attempt_ref
-from launcher.batch.text import brief, commit_message, cut, listing, unit_brief
+from launcher.batch.text import brief, commit_message, unit_brief
 from launcher.batch.workshop import Slot
 from launcher.client.stream import Ending, Outcome
 from launcher.errors import LaunchError
@@ -17,6 +17,7 @@ from launcher.ledger.records import AttemptRecord, Status, UnitRecord
 from launcher.repo.commits import read_ref
 from launcher.repo.worktree import STRANDED, Worktree
 from launcher.session.process import in_thread
+from launcher.wording import cut, listing
 
 MAX_REPORT_CHARACTERS = 100_000
 

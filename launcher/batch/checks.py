@@ -4,10 +4,10 @@ import asyncio
 from dataclasses import dataclass
 from pathlib import Path
 
-from launcher.batch.text import tail
 from launcher.sandbox import Command
 from launcher.session.process import spawn
 from launcher.session.runtime import Runtime
+from launcher.wording import tail
 
 KEPT_HEAD_BYTES = 10_000
 KEPT_TAIL_BYTES = 90_000

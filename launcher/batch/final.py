@@ -9,9 +9,10 @@ from launcher.batch.ladder import give_up
 from launcher.batch.manager import OWN_EDITS
 from launcher.batch.merging import as_of
 from launcher.batch.stored import LOST, UNFINISHED
-from launcher.batch.text import brief, listing
+from launcher.batch.text import brief
 from launcher.ledger.records import Status, UnitRecord
 from launcher.session.process import together
+from launcher.wording import listing
 
 
 async def final_check(batch: Batch) -> bool:

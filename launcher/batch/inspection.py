@@ -8,9 +8,10 @@ from launcher.batch.dossier import dossier
 from launcher.batch.staff import Employee
 from launcher.batch.stored import UNFINISHED
 from launcher.batch.table import Table
-from launcher.batch.text import brief, cut
+from launcher.batch.text import brief
 from launcher.client.stream import Outcome
 from launcher.ledger.records import Status, UnitRecord
+from launcher.wording import cut
 
 _BRIEF_CHARACTERS = 120_000
 _NOTE_CHARACTERS = 2000

@@ -5,11 +5,11 @@ from enum import StrEnum
 from launcher.batch.batch import Batch, note
 from launcher.batch.scope import is_test, out_of_scope
 from launcher.batch.stored import UNFINISHED
-from launcher.batch.text import listing
 from launcher.ledger.records import AttemptRecord, UnitRecord
 from launcher.repo.commits import changes, with_markers
 from launcher.repo.pool import Worktree
 from launcher.session.process import in_thread
+from launcher.wording import listing
 
 
 class Verdict(StrEnum):

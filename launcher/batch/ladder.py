@@ -4,9 +4,10 @@ from launcher.batch.attempt import Attempt
 from launcher.batch.batch import Batch, note
 from launcher.batch.judge import Verdict
 from launcher.batch.merging import advance, merge_unit, message, start_from, without
-from launcher.batch.text import brief, listing, tail
+from launcher.batch.text import brief
 from launcher.errors import LaunchError
 from launcher.ledger.records import AttemptRecord, Status, UnitRecord
+from launcher.wording import listing, tail
 
 CONFLICT_ROUNDS = 2
 

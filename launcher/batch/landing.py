@@ -2,7 +2,6 @@
 
 from launcher.batch.stored import ACCEPTED, exclusive, is_running, result_of, result_ref
 from launcher.batch.table import Table
-from launcher.batch.text import listing
 from launcher.ledger.records import AttemptRecord, BatchRecord, Status
 from launcher.ledger.store import Ledger
 from launcher.repo.commits import delete_refs
@@ -11,6 +10,7 @@ from launcher.repo.land import Landed, land
 from launcher.repo.pool import Pool
 from launcher.repo.snapshot import Base
 from launcher.repo.worktree import RESCUED, STRANDED
+from launcher.wording import counted, listing
 
 
 def land_batch(repo: Repo, ledger: Ledger, batch: BatchRecord) -> str:
@@ -77,7 +77,3 @@ def _is_spent(repo: Repo, ledger: Ledger, batch: BatchRecord, result: str) -> bo
         return False
     set_aside = (f"refs/launch/{batch.id}*/**/*{suffix}" for suffix in (STRANDED, RESCUED))
     return not repo.git("for-each-ref", "--count=1", *set_aside)
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count} {one if count == 1 else many or one + 's'}"

@@ -9,7 +9,7 @@ from launcher.batch.merging import advance, message
 from launcher.batch.plan import Units, units_of
 from launcher.batch.stored import UNFINISHED
 from launcher.batch.table import Table
-from launcher.batch.text import brief, listing
+from launcher.batch.text import brief
 from launcher.batch.workshop import Slot
 from launcher.errors import LaunchError
 from launcher.ledger.records import BatchRecord, Status, UnitRecord
@@ -17,6 +17,7 @@ from launcher.repo.commits import set_ref
 from launcher.repo.pool import Worktree
 from launcher.session.process import in_thread
 from launcher.session.tools import AnyTool
+from launcher.wording import listing
 
 OWN_EDITS = "the manager changed files itself"
 

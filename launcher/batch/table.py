@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from launcher.batch.stored import ACCEPTED, UNFINISHED, result_ref
-from launcher.batch.text import cut, tail
 from launcher.client.options import Json
 from launcher.ledger.records import BatchRecord, CheckRecord, Status, UnitRecord
 from launcher.ledger.store import Ledger, Spend
+from launcher.wording import aligned, cut, dollars, tail
 
 EXIT_CODES = {Status.DONE: 0, Status.FAILED: 1, Status.PARTIAL: 3, Status.UNVERIFIED: 4}
 HEADINGS = ("unit", "role", "status", "tries", "calls", "cost", "time")
@@ -105,7 +105,7 @@ class Table:
     @property
     def title(self) -> str:
         landing = ", landed" if self.landed else ", partly landed" if self.batch.landed else ""
-        return f"Batch {self.batch.id}: {self.status}, {dollars(self.cost_usd)}{landing}"
+        return f"Batch {self.batch.id}: {self.status}, cost {dollars(self.cost_usd, self.known_usd)}{landing}"
 
     @property
     def resumable(self) -> bool:
@@ -170,15 +170,6 @@ class Table:
                 for row in self.rows
             ],
         }
-
-
-def aligned(rows: list[tuple[str, ...]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-
-
-def dollars(cost: float | None) -> str:
-    return "cost unknown" if cost is None else f"${cost:.2f}"
 
 
 def _as_planned(unit: UnitRecord) -> Json:

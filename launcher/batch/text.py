@@ -2,11 +2,11 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from launcher.ledger.records import SessionRecord, UnitRecord
+from launcher.wording import cut
 
 _FIRST_BREAK = re.compile(r"\.?[ \r]*(?:\n|$)|\. +(?=[A-Z])|。")
 
@@ -44,16 +44,3 @@ def commit_message(unit: UnitRecord, session: SessionRecord, prefix: str = "") -
         "Launch-Protocol": session.protocol_version,
     }
     return f"{subject}\n\n{body}" + "\n".join(f"{name}: {value}" for name, value in trailers.items())
-
-
-def cut(text: str, length: int, mark: str = " [cut]") -> str:
-    return text if len(text) <= length else text[: max(length - len(mark), 0)] + mark
-
-
-def tail(text: str, length: int = 6000) -> str:
-    """A failing command says the most at its end."""
-    return text if len(text) <= length else "[cut]\n" + text[-length:]
-
-
-def listing(names: Sequence[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

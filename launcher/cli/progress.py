@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from launcher.batch.stored import find_batch
 from launcher.batch.table import HEADINGS, Table
-from launcher.batch.text import cut
 from launcher.ledger.records import Status, UnitRecord
 from launcher.terminal import plain, say
+from launcher.wording import cut
 
 if TYPE_CHECKING:
     from launcher.batch.workshop import Workshop

@@ -68,8 +68,7 @@ def status(id: str | None, unit: str | None, listing: bool, watch: bool, plan: b
 
 
 def _list(tables: "list[Table]") -> str:
-    from launcher.batch.table import aligned, dollars
-    from launcher.batch.text import listing
+    from launcher.wording import aligned, dollars, listing
 
     rows: list[tuple[str, ...]] = [
         (

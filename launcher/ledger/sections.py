@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from launcher.ledger.audit import Audit
 from launcher.ledger.queries import Row
+from launcher.wording import dollars
 
 
 @dataclass(frozen=True)
@@ -27,12 +28,6 @@ def sections(audit: Audit, limit: int) -> list[Section]:
         _first_try(audit),
         _wakeups(audit),
     ]
-
-
-def dollars(cost_usd: float | None, known_usd: float = 0) -> str:
-    if cost_usd is None:
-        return f"{dollars(known_usd)} + unknown" if known_usd else "unknown"
-    return f"${cost_usd:.4f}" if 0 < cost_usd < 0.1 else f"${cost_usd:,.2f}"
 
 
 def date(seconds: float) -> str:

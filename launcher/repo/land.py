@@ -9,6 +9,7 @@ from launcher.repo.commits import Change, changes, merge, tree_of, write_commit
 from launcher.repo.files import explained, is_folder, lineage, status
 from launcher.repo.git import Git, GitError, Repo
 from launcher.repo.snapshot import Base, staged
+from launcher.wording import listing
 
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-apply", "rebase-merge")
 _NAMES_SHOWN = 20
@@ -58,8 +59,7 @@ def _lacks(repo: Repo, commit: str, old: str, new: str) -> bool:
 
 
 def _refusal(problem: str, paths: tuple[str, ...], remedy: str) -> LaunchError:
-    more = f" and {len(paths) - _NAMES_SHOWN} more" if len(paths) > _NAMES_SHOWN else ""
-    names = ", ".join(paths[:_NAMES_SHOWN]) + more
+    names = listing(paths, _NAMES_SHOWN)
     return LaunchError(f"Nothing was landed. {problem} {names}. {remedy}, then run `launch land` again.")
 
 

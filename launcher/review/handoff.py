@@ -7,13 +7,13 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
-from launcher.batch.text import cut
 from launcher.review.proof import Faulty
 from launcher.review.records import Blank, Progress
 from launcher.review.shapes import Shape
 from launcher.review.text import PAGE_BYTES, size
 from launcher.session.tools import explain
 from launcher.terminal import plain
+from launcher.wording import cut
 
 TRIES = 3
 _FRUITLESS_CALLS = 2 * TRIES  # in a row; a new id for each try must not buy tries without end

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from launcher.batch.text import cut
 from launcher.evidence import Materials, Passage, Reason, Verdict, verify
 from launcher.review.authorities.entries import Entry, same_article, same_title
 from launcher.review.records import Progress, Proof, Search
 from launcher.review.room import context
 from launcher.review.shapes import Evidence
+from launcher.wording import cut
 
 _CONTEXT = 600
 

@@ -6,13 +6,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from launcher.batch.text import cut
 from launcher.errors import LaunchError
 from launcher.evidence import Document, EvidenceError, Materials, Passage
 from launcher.review.records import Progress, Search
 from launcher.review.shapes import Shape, Text
 from launcher.review.text import PAGE_BYTES, page, size
 from launcher.session.tools import AnyTool, Tool
+from launcher.wording import cut
 
 _HITS = 20
 _AROUND = 200

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from launcher.client.usage import PRICES, Usage
 from launcher.ledger.records import SessionRecord
 from launcher.rules import Limits
+from launcher.wording import dollars
 
 
 def call_limit(tier: str, limits: Limits) -> int | None:
@@ -54,9 +55,9 @@ class Purse:
 
     @property
     def halt(self) -> str | None:
-        return (
-            f"max_usd is spent (${self.spent:.2f} of ${self.limit:.2f})" if self.spent >= self.limit else None
-        )
+        if self.spent < self.limit:
+            return None
+        return f"max_usd is spent ({dollars(self.spent)} of {dollars(self.limit)})"
 
 
 def charge_for(usage: Usage) -> float:

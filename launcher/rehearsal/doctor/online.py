@@ -14,6 +14,7 @@ from launcher.errors import LaunchError
 from launcher.rehearsal.doctor.findings import Arrival, Finding, Prompt, Status
 from launcher.repo.git import Repo
 from launcher.rules import Role, Rules
+from launcher.wording import listing
 
 _PROVIDER = re.compile(r"CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_\w+)")
 
@@ -56,7 +57,7 @@ def _exists(client: anthropic.Anthropic, model: str) -> bool:
 
 
 def _missing(model: str, roles: Sequence[Role]) -> Finding:
-    names = ", ".join(role.name for role in roles[:5]) + f" and {len(roles) - 5} more" * (len(roles) > 5)
+    names = listing([role.name for role in roles])
     advice = "Pin a model that this account has. (A gateway without /v1/models says this of every model.)"
     return Finding(Status.FAILED, "online", f"the API knows no {model} (404), the model of {names}. {advice}")
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 
 from launcher.client.options import Json
 from launcher.rehearsal.doctor.findings import Arrival, Finding, Prompt, Status
+from launcher.wording import aligned
 
 
 @dataclass
@@ -30,7 +31,7 @@ class Report:
         if self.prompts:
             counted = [(each.role, each.model, f"{each.tokens:,}") for each in self.prompts]
             tables.append([("Role", "Model", "Prompt tokens"), *counted])
-        return "\n\n".join(map(_aligned, tables))
+        return "\n\n".join("\n".join(aligned(table)) for table in tables)
 
 
 def _row(arrival: Arrival) -> tuple[str, ...]:
@@ -46,8 +47,3 @@ def _row(arrival: Arrival) -> tuple[str, ...]:
 
 def _mark(status: Status) -> str:
     return status.upper() if status is Status.FAILED else status
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

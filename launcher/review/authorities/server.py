@@ -16,11 +16,11 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from pydantic import Field, ValidationError, model_validator
 
-from launcher.batch.text import cut, tail
 from launcher.errors import LaunchError
 from launcher.review.authorities.entries import Entry, Unreachable, says_repealed
 from launcher.review.shapes import Shape
 from launcher.session.tools import explain
+from launcher.wording import cut, tail
 
 _SECONDS = 120
 _WHERE = "[authorities] in launch.toml"

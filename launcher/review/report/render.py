@@ -12,12 +12,12 @@ import jinja2
 from jinja2.runtime import Context
 from pydantic import BaseModel
 
-from launcher.batch.text import cut, listing
 from launcher.evidence import Document
 from launcher.review.authorities.entries import Entry
 from launcher.review.records import Proof
 from launcher.review.report.model import VERDICTS, Gap, Report, ReportedClaim
 from launcher.terminal import plain
+from launcher.wording import cut, listing
 
 _HERE = Path(__file__).parent
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$]|:(?=//)|(?<=www)\.|^[-+=]")

@@ -1,6 +1,5 @@
 """The adversary: a challenge or an answer for every supported claim, and a search for omissions."""
 
-from launcher.batch.text import listing
 from launcher.review.case import readable
 from launcher.review.handoff import Kind
 from launcher.review.proof import Faulty
@@ -8,6 +7,7 @@ from launcher.review.shapes import AdversaryHandoff, Answer
 from launcher.review.stages.stage import Stage, naming
 from launcher.review.text import brief
 from launcher.session.tools import AnyTool
+from launcher.wording import listing
 
 
 class Adversary(Stage):

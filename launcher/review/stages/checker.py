@@ -2,7 +2,6 @@
 
 import re
 
-from launcher.batch.text import cut
 from launcher.evidence import Passage, Reason, occurrences, verify
 from launcher.review.authorities.entries import names_title
 from launcher.review.coverage import uncovered
@@ -13,6 +12,7 @@ from launcher.review.shapes import LONGEST_ASIDE, LONGEST_CLAIM, CheckerHandoff,
 from launcher.review.stages.stage import Stage
 from launcher.review.text import brief
 from launcher.session.tools import AnyTool
+from launcher.wording import cut
 
 
 class Checker(Stage):

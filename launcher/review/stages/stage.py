@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
-from launcher.batch.text import listing
 from launcher.errors import suggestion
 from launcher.evidence import Materials
 from launcher.review import papers
@@ -17,6 +16,7 @@ from launcher.review.room import Room
 from launcher.review.shapes import Challenge, Shape
 from launcher.review.text import brief
 from launcher.session.tools import AnyTool, Tool
+from launcher.wording import listing
 
 _NAMES = 200
 
