@@ -10,10 +10,13 @@ from benchmarks.history import write_history
 from benchmarks.report import Line, Row, compare
 from benchmarks.stage import LAUNCH, Stage, staged
 from benchmarks.units import make_units, run_batch
-from launcher.rehearsal.script import Reply, Request, call, steps
+from launcher.rehearsal.script import Call, Reply, Request, call, steps
 
 _FLAT = 1.5
 """What noise may add to a command whose job is the same at any size."""
+
+_FEW_MATERIALS = 25
+"""Each role reads this many: a few more than a review asks of it."""
 
 Timings = Iterator[tuple[str, float]]
 
@@ -61,8 +64,8 @@ def ledger(large: bool) -> Iterator[Line]:
 
 def review(large: bool) -> Iterator[Line]:
     materials = 1000 if large else 100
-    for command, big, small in _at_both_sizes(_review_commands, materials, 10):
-        yield compare(f"`launch {command}`, {materials:,} materials", big, small, materials / 10)
+    for command, big, small in _at_both_sizes(_review_commands, materials, _FEW_MATERIALS):
+        yield compare(f"`launch {command}`, {materials:,} materials", big, small, materials / _FEW_MATERIALS)
 
 
 def _at_both_sizes(
@@ -99,11 +102,11 @@ def _review_commands(stage: Stage, materials: int) -> Timings:
 
 
 def _write_materials(stage: Stage, materials: int) -> Path:
-    """About 20 kB each."""
+    """About 15 kB each."""
     rng = random.Random(materials)
     for number in range(materials):
         clauses = (
-            f"Lot {rng.getrandbits(30)} bears a rent of {rng.getrandbits(12)}.\n\n" for _ in range(550)
+            f"Lot {rng.getrandbits(30)} bears a rent of {rng.getrandbits(12)}.\n\n" for _ in range(400)
         )
         text = "The tenant shall pay 4,800 each month.\n\n" * (not number) + "".join(clauses)
         path = stage.write(f"materials/{number}.txt", text)
@@ -112,9 +115,12 @@ def _write_materials(stage: Stage, materials: int) -> Path:
 
 def _reviewer(request: Request) -> Reply | str:
     role = re.findall(r"You are the (\w+)\.", request.system)[0]
-    search, hand_over = "mcp__launch__search", "mcp__launch__hand_over"
-    return steps(call(search, query="rent"), call(hand_over, **_HANDOFFS[role]), "Done.")(request)
+    reads = Reply(
+        calls=tuple(Call("mcp__launch__read", {"sources": [f"{n}.txt"]}) for n in range(_FEW_MATERIALS))
+    )
+    search = call("mcp__launch__search", query="rent")
+    return steps(reads, search, call("mcp__launch__hand_over", **_HANDOFFS[role]), "Done.")(request)
 
 
 LEDGER = Row("Every command, with a long history in the ledger", ledger, "1,000 sessions", "Large")
-REVIEW = Row("A review of many materials", review, "10 materials", "Large")
+REVIEW = Row("A review of many materials", review, f"{_FEW_MATERIALS} materials", "Large")
