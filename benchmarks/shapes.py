@@ -80,6 +80,8 @@ def record(stage: Stage, shape: Shape, batches: Sequence[Batch], *client_args: s
             return work(request)
         if "opus" in request.model:
             managers.append(request)
+            if request.unit:  # launch gives it a unit that failed twice
+                return work(request)
             given = [unit for unit in units if unit.task in request.prompts[0]]
             if len(request.prompts) == 1 and not request.step:
                 return subagents()(given)

@@ -37,12 +37,12 @@ class Unit:
         return {"id": self.id, "task": self.task, "check": f"grep -q right {self.file}"}
 
     def answer(self, request: Request) -> Reply | str:
-        if request.step:
+        if request.step and not request.results[0].startswith("Exit code"):  # a failed call is made again
             return self.report
-        if any(message["role"] == "assistant" for message in request.body["messages"]):  # sent back
-            return bash(f"echo right > {self.file}")
-        wrote = bash(f"echo {'wrong' if self.fails_first else 'right'} > {self.file}")
-        return Reply(calls=wrote.calls, delay=self.seconds)
+        answers = sum(message["role"] == "assistant" for message in request.body["messages"])
+        first_try = is_worker(request) and answers == request.step
+        wrote = bash(f"echo {'wrong' if first_try and self.fails_first else 'right'} > {self.file}")
+        return Reply(calls=wrote.calls, delay=self.seconds if first_try else 0)
 
 
 def make_units(count: int, name: str = "u", apart: float = 0, failing: bool = False) -> list[Unit]:
