@@ -36,10 +36,11 @@ def _mounts(policy: Policy, scratch: Path) -> list[str]:
             (scratch / "empty").touch()
             mounts += ["--ro-bind", str(scratch / "empty"), str(path)]
         elif mode is not Mode.HIDDEN:
-            mounts += ["--bind" if mode is Mode.WRITABLE else "--ro-bind", str(path), str(path)]
+            mounts += ["--bind" if mode is Mode.WRITABLE else "--ro-bind-try", str(path), str(path)]
         elif path.is_dir():
             mounts += ["--tmpfs", str(path)]
             emptied += ["--remount-ro", str(path)]  # last, as mounts inside it need their folders made
         else:
             mounts += ["--ro-bind", os.devnull, str(path)]
-    return mounts + emptied
+    links = [word for link, target in policy.links for word in ("--symlink", target, str(link))]
+    return mounts + links + emptied

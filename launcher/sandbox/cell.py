@@ -16,8 +16,10 @@ from launcher.repo.git import Repo
 from launcher.repo.supplies.survey import Survey
 from launcher.rules import Access, Role
 from launcher.sandbox import bubblewrap, environment, git_config, seatbelt, worker
+from launcher.sandbox.policy import Policy
 from launcher.sandbox.probe import unavailable
 from launcher.sandbox.programs import outside, program, relays, script
+from launcher.sandbox.steady import finishing
 from launcher.sandbox.terms import Terms
 
 _LINUX = sys.platform == "linux"
@@ -85,14 +87,16 @@ class Cell:
         tmp, prelude, secrets = self._folder("worker"), self.scratch / "prelude.sh", self.terms.secrets()
         # A shell can unset only plain names, and the client refuses to hear of others.
         plain = sorted(name for name in secrets if name.isascii() and name.isidentifier())
-        prelude.write_bytes(os.fsencode(f"unset -v {' '.join(plain)}\n{self._prelude(tmp)}"))
+        policy = self.terms.policy(self.worktree, tmp) if self.enabled else Policy(())
+        opening = f"unset -v {' '.join(plain)}\n{finishing(policy)}"
+        prelude.write_bytes(os.fsencode(opening + self._prelude(tmp)))
         shell = {"CLAUDE_CODE_SHELL": program("bash"), "CLAUDE_ENV_FILE": str(prelude)}
         options = Options(env=dict.fromkeys(secrets.difference(plain), "") | shell)
         if self.enabled and _LINUX and os.geteuid() == 0:
-            options += worker.without_kernel_settings(self.scratch)
+            options += worker.as_root(self.scratch)
         if self.enabled:
             options += worker.sandboxed(
-                self.terms.policy(self.worktree, tmp),
+                policy,
                 git_dir=self.terms.repo.common_dir,
                 secrets=plain,
                 gate_port=self._gate_port if self._gated else None,

@@ -25,6 +25,10 @@ class Policy:
 
     paths: tuple[tuple[Path, Mode], ...]
     """Real, existing paths, parents first."""
+    rebuilt: tuple[Path, ...] = ()
+    """Folders that are hidden only to be shown again without their hidden files: see `steady`."""
+    links: tuple[tuple[Path, str], ...] = ()
+    """The symbolic links in them, and their targets."""
 
     @classmethod
     def of(
@@ -50,8 +54,8 @@ class Policy:
                 kept[path] = mode
         return cls(tuple(kept.items()))
 
-    def having(self, mode: Mode) -> list[str]:
-        return [str(path) for path, its_mode in self.paths if its_mode is mode]
+    def having(self, mode: Mode) -> list[Path]:
+        return [path for path, its_mode in self.paths if its_mode is mode]
 
 
 _CHANGES = {

@@ -15,6 +15,7 @@ from launcher.rules import Access
 from launcher.sandbox import credentials, git_config, seccomp
 from launcher.sandbox.gate import Gate, Hosts
 from launcher.sandbox.policy import Policy
+from launcher.sandbox.steady import steady
 from launcher.sandbox.user_rules import UserRules
 
 _HISTORY = ("HEAD", "objects", "refs", "packed-refs", "shallow", "info")
@@ -54,7 +55,7 @@ class Terms:
         for folder in (worktree / ".claude", *private, *downloads, *self.opened):
             with suppress(OSError):  # only what exists can be mounted
                 folder.mkdir(0o700, parents=True)
-        return Policy.of(
+        policy = Policy.of(
             writable=[worktree, scratch, *downloads, *self.opened],
             read_only=[worktree / ".git", worktree / ".claude", *self.rules.paths("Edit", worktree)],
             readable=[*history, worktree.parent, self.setup_cache, *self._dependencies()],
@@ -72,6 +73,7 @@ class Terms:
                 *(seccomp.datagram_sockets() if sys.platform == "linux" else []),
             ],
         )
+        return steady(policy) if sys.platform == "linux" else policy
 
     def _dependencies(self) -> list[Path]:
         """What a worktree borrows from the checkout."""

@@ -52,9 +52,9 @@ def fetch_hook(gate_port: int) -> Options:
     return Options(settings={"hooks": {"PreToolUse": [{"matcher": "WebFetch", "hooks": [hook]}]}})
 
 
-def without_kernel_settings(scratch: Path) -> Options:
-    """For root, whom the client's sandbox leaves free to write them."""
-    python = [os.path.realpath(sys.executable), "-I", "-S", "-c", script("landlock.py")]
+def as_root(scratch: Path) -> Options:
+    """The client's sandbox leaves root more rights than the policy gives."""
+    python = [os.path.realpath(sys.executable), "-I", "-S", "-c", script("as_root.py")]
     prefix = scratch / "prefix"
     prefix.write_text(f'#!/bin/sh\nexec {shlex.join([*python, program("bash"), "-c"])} "$1"\n')
     prefix.chmod(0o700)
@@ -69,6 +69,9 @@ def sandboxed(
     gate_port: int | None,
     local_ports: bool,
 ) -> Options:
+    def named(mode: Mode) -> list[str]:
+        return list(map(str, policy.having(mode)))
+
     network: Json = {"allowedDomains": [], "strictAllowlist": True}
     if gate_port:
         network |= {"httpProxyPort": gate_port, "socksProxyPort": gate_port}
@@ -81,15 +84,15 @@ def sandboxed(
         "allowUnsandboxedCommands": False,
         "network": network,
         "filesystem": {
-            "denyRead": policy.having(Mode.HIDDEN),
-            "allowRead": policy.having(Mode.READABLE),
-            "allowWrite": policy.having(Mode.WRITABLE),
+            "denyRead": named(Mode.HIDDEN),
+            "allowRead": named(Mode.READABLE),
+            "allowWrite": named(Mode.WRITABLE),
             # The client would open the shared git folder, and with it every ref.
-            "denyWrite": [*policy.having(Mode.READ_ONLY), str(git_dir), *_WRITABLE_BY_DEFAULT],
+            "denyWrite": [*named(Mode.READ_ONLY), str(git_dir), *_WRITABLE_BY_DEFAULT],
         },
         "credentials": {
             "preset": "none",  # the policy covers the client's list, which costs 1.5 kB a request
-            "files": [{"path": path, "mode": "mask"} for path in policy.having(Mode.EMPTY)],
+            "files": [{"path": path, "mode": "mask"} for path in named(Mode.EMPTY)],
             "envVars": [{"name": name, "mode": "deny"} for name in secrets],
         },
     }

@@ -5,11 +5,13 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 
 import pytest
 
 from launcher.places import cache_home, state_home
 from tests.sandbox.conftest import get, write
+from tests.support import wait_for
 
 CREDENTIALS = (
     ".ssh/id_ed25519 .aws/credentials .netrc .npmrc .config/gh/hosts.yml .git-credentials .bashrc "
@@ -165,7 +167,7 @@ def test_ordinary_work_succeeds(site, home, monkeypatch, who):
         "run a toolchain under HOME": "tool",
         "see harmless variables": '[ "$TOKENIZERS_PARALLELISM$GIT_AUTHOR_NAME" = "falseTest User" ]',
         "see added variables": '[ "$ADDED" = "it\'s \\$HOME" ]',
-        "open the npmrc, as yarn must": "cat ~/.npmrc",
+        "find no npmrc or open it, as yarn must": "[ ! -e ~/.npmrc ] || cat ~/.npmrc",
         "end a pipe early": 'yes | head -1; [ "${PIPESTATUS[0]}" = 141 ]',
         "serve itself": python(
             'from socket import *; s = create_server(("127.0.0.1", 0)); create_connection(s.getsockname())'
@@ -202,3 +204,22 @@ def test_not_even_root_can_write_kernel_settings(site, who):
     # This one belongs to the sandbox's own network namespace, and is opened but never written.
     setting = "/proc/sys/net/ipv4/ip_default_ttl"
     assert site.successes(who, {"read": f"cat {setting}", "write": f"exec 3>>{setting}"}) == {"read"}
+
+
+@pytest.mark.parametrize("who", ["worker", "check", "unconfined"])
+def test_a_credential_file_stays_hidden_while_its_owner_replaces_it(site, home, tmp_path, who):
+    files = [write(home / name, {"key": "hush"}) for name in (".claude.json", ".docker/config.json")]
+    write(home / "toolchain/tool", "present")
+    (home / "link").symlink_to("toolchain")
+
+    def replace_once_it_runs():
+        wait_for((site.worktree / "running").exists)
+        for file in files:
+            write(tmp_path / "draft", {"key": "hush"}).replace(file)
+        (site.worktree / "replaced").touch()
+
+    threading.Thread(target=replace_once_it_runs).start()
+    waiting = "touch running; until [ -e replaced ]; do sleep 0.02; done"
+    output = site.run(who, f"{waiting}; cat ~/.claude.json ~/.docker/config.json ~/link/tool")
+
+    assert (output.count("hush"), "present" in output) == (2 if who == "unconfined" else 0, True)

@@ -1,7 +1,7 @@
-"""A program that runs a shell command with /proc closed to writing. It imports nothing of ours.
+"""A program that runs root's shell command with no more rights than a check has. It imports nothing of ours.
 
-The client's sandbox mounts /proc afresh, and there root can set `kernel.core_pattern` and the like.
-It forbids further mounts too, which leaves Landlock. On a kernel without that, nothing is added.
+The client's sandbox lets root ignore file modes. It also mounts /proc afresh, where root can set
+`kernel.core_pattern` and the like, and forbids further mounts. That leaves Landlock, if the kernel has it.
 """
 
 import ctypes
@@ -12,6 +12,7 @@ import sys
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _PATH_BENEATH = 1
+_DROP_CAPABILITY, _IGNORE_FILE_MODES = 24, 1  # PR_CAPBSET_DROP, CAP_DAC_OVERRIDE
 _WRITE_FILE, _MOVE_BETWEEN_FOLDERS = 1 << 1, 1 << 13  # the second is refused unless a rule grants it
 
 
@@ -27,6 +28,7 @@ def close_proc() -> None:
 
 
 if __name__ == "__main__":
+    ctypes.CDLL(None).prctl(_DROP_CAPABILITY, _IGNORE_FILE_MODES, 0, 0, 0)
     close_proc()
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
