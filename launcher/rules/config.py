@@ -28,7 +28,7 @@ class Config:
     protocol: str | None = None
     agents: str | None = None
     check: str | None = None
-    jobs: int = 8
+    jobs: int = 10
     max_usd: float = 25
     unit_minutes: float = 60
     check_minutes: float = 15
