@@ -39,10 +39,11 @@ def stagger(large: bool) -> Iterator[Line]:
     limit = 1.25 * units[-1].seconds
     with staged() as stage:
         stock = _stock(stage, FOREGROUND, units)
-    for name, flags in {"Default `jobs`": (), "`--jobs 10`": ("--jobs", "10")}.items():
-        with staged() as stage:
-            ours = run_batch(stage, units, *flags)
-        yield Line(name, seconds(ours), seconds(stock), ours / stock, Target(f"≤ {limit} s", ours <= limit))
+    with staged() as stage:
+        ours = run_batch(stage, units)
+    yield Line(
+        "One batch", seconds(ours), seconds(stock), ours / stock, Target(f"≤ {limit} s", ours <= limit)
+    )
 
 
 def scale(large: bool) -> Iterator[Line]:

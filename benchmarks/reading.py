@@ -15,7 +15,7 @@ _TOKENS = "SELECT sum(output_tokens) AS outputTokens, sum(cache_read_tokens) AS 
 
 
 def importing(large: bool) -> Iterator[Line]:
-    for megabytes in (10, 300)[: 1 + large]:
+    for megabytes in (10, 500)[: 1 + large]:
         with staged() as stage:
             write_transcripts(stage.home, stage.repo, megabytes)
             first, again, peer = medians(
