@@ -4,10 +4,10 @@ import time
 from contextlib import AbstractAsyncContextManager
 
 from launcher.batch.batch import Batch, note
+from launcher.batch.confined import ConfinedSession
 from launcher.batch.judge import Verdict, judge
 from launcher.batch.manager import Management
 from launcher.batch.plan import may_dispatch
-from launcher.batch.staff import Employee
 from launcher.batch.stored import attempt_ref
 from launcher.batch.text import brief, commit_message, unit_brief
 from launcher.batch.workshop import Slot
@@ -28,8 +28,8 @@ class Attempt:
     def __init__(self, batch: Batch, unit: UnitRecord, slot: Slot) -> None:
         self.batch, self.unit, self.shop = batch, unit, batch.shop
         self.role = batch.role_of(unit)
-        self.employee = Employee.hire(batch, self.role, unit.id, unit.session)
-        unit.session, unit.start = self.employee.record.id, unit.start or batch.record.tip
+        self.session = ConfinedSession.open(batch, self.role, unit.id, unit.session)
+        unit.session, unit.start = self.session.record.id, unit.start or batch.record.tip
         last = self.shop.ledger.get(AttemptRecord, batch=unit.batch, unit=unit.id, number=unit.attempts)
         self.resumed = bool(last and last.verdict in (None, Verdict.STOPPED) and last.session == unit.session)
         if last and self.resumed:
@@ -81,7 +81,7 @@ class Attempt:
             raise LaunchError(f"the setup command {failed.evidence}")
         await in_thread(worktree.claim, self.ref)
         await self._converse(worktree)
-        saved = await in_thread(worktree.save, self.ref, commit_message(unit, self.employee.record))
+        saved = await in_thread(worktree.save, self.ref, commit_message(unit, self.session.record))
         unit.saved = await self.management.absorb(saved.commit) if self.management else saved.commit
         if saved.stranded:
             self._strand(f"the submodule {listing(saved.stranded)}")
@@ -93,22 +93,22 @@ class Attempt:
             self.record.reason = f"no commit can carry its edits in {where}"
 
     async def _converse(self, worktree: Worktree) -> None:
-        unit, employee = self.unit, self.employee
+        unit, session = self.unit, self.session
         news = [unit.feedback] if unit.feedback else []
         if self.resumed:
             news.append(brief("interrupted"))
         if self.management:
             news += self.management.news()
-        if not employee.is_new and unit.worktree != str(worktree.path):
+        if not session.is_new and unit.worktree != str(worktree.path):
             news.append(brief("moved", path=worktree.path))
         unit.worktree = str(worktree.path)
         self.shop.ledger.save(unit)
         lines = self.shop.rules.limits.report_lines
-        task = unit_brief(unit, writes=self.batch.writes(unit), calls=employee.calls, report_lines=lines)
+        task = unit_brief(unit, writes=self.batch.writes(unit), calls=session.calls, report_lines=lines)
         tools = self.management.tools(worktree) if self.management else []
-        self._take(await employee.work(worktree, task, news, tools, self._rehired))
+        self._take(await session.work(worktree, task, news, tools, self._renamed))
 
-    def _rehired(self, session: str) -> None:
+    def _renamed(self, session: str) -> None:
         self.unit.session = self.record.session = session
         self.shop.ledger.save(self.unit, self.record)
 

@@ -35,14 +35,10 @@ def dossier(repo: Repo, ledger: Ledger, unit: UnitRecord) -> str:
         if patch := _diff(repo, attempt):
             sections[f"Diff of attempt {attempt.number}"] = patch
     for attempt in attempts:
-        check = (
-            f"$ {attempt.check_command}\n{attempt.output}[exit {attempt.exit_code}]"
-            if attempt.check_command
-            else ""
-        )
-        sections[f"Attempt {attempt.number} ({attempt.role}): {attempt.verdict or 'open'}"] = (
-            f"{attempt.reason}\n{check}"
-        )
+        title = f"Attempt {attempt.number} ({attempt.role}): {attempt.verdict or 'open'}"
+        sections[title] = attempt.reason
+        if attempt.check_command:
+            sections[title] += f"\n$ {attempt.check_command}\n{attempt.output}[exit {attempt.exit_code}]"
     return "\n\n".join(f"## {title}\n\n{text.strip()}".strip() for title, text in sections.items())
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from launcher.batch import tools
 from launcher.batch.batch import Batch
+from launcher.batch.confined import ConfinedSession
 from launcher.batch.dossier import dossier
-from launcher.batch.staff import Employee
 from launcher.batch.stored import UNFINISHED
 from launcher.batch.table import Table
 from launcher.batch.text import brief
@@ -41,7 +41,7 @@ async def inspect(batch: Batch) -> str | None:
     dossiers = [cut(dossier(shop.repo, shop.ledger, unit), share) for unit in units]
     task = brief("inspection", batch=record.id, lines=lines, units="\n\n".join(dossiers))
 
-    def hired(session: str) -> None:
+    def remember(session: str) -> None:
         record.inspector = session
         shop.ledger.save(record)
 
@@ -53,13 +53,13 @@ async def inspect(batch: Batch) -> str | None:
         return table
 
     reader = replace(shop.rules.role("manager"), tools=("Read", "Grep", "Glob"))
-    inspector = Employee.hire(batch, reader, None, record.inspector)
-    hired(inspector.record.id)
+    inspector = ConfinedSession.open(batch, reader, None, record.inspector)
+    remember(inspector.record.id)
     batch.under_inspection = True
     async with shop.reading_room(record.tip) as room:
         news = [] if inspector.is_new else [brief("interrupted")]
         ending = await inspector.work(
-            room, task, news, [tools.send_back(back), tools.report(shop, record.id)], hired
+            room, task, news, [tools.send_back(back), tools.report(shop, record.id)], remember
         )
     if ending.outcome in (Outcome.STOPPED, Outcome.OUTAGE):
         return f"the inspection stopped: {ending.text.splitlines()[0]}"

@@ -29,11 +29,9 @@ async def serve(
         record = new_record(ledger, lead.rules, lead.role, str(uuid4()))
         record.interactive, record.started = not lead.given.headless, process.started
         async with Host(runtime, ledger).serving() as host:
-            its_tools = (
-                _tools(Workshop(host, repo, lead.rules, sandboxed=sandboxed), record)
-                if lead.dispatches
-                else []
-            )
+            its_tools = []
+            if lead.dispatches:
+                its_tools = _tools(Workshop(host, repo, lead.rules, sandboxed=sandboxed), record)
             session = LeadSession(ledger, record, its_tools, call_limit(record.tier, lead.rules.limits))
             with host.admit(session, ticket):
                 await asyncio.to_thread(process.client.wait)

@@ -23,7 +23,6 @@ from launcher.rules.files import read_toml
 from launcher.session.tools import explain
 
 MAX_UNITS = 500
-MAX_PLAN_BYTES = 4_000_000
 _SAFE_ID = re.compile(r"(?!.*\.\.)(?!.*\.(lock)?$)[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 
 
@@ -108,8 +107,6 @@ def parse_order(given: dict[str, Any], source: str) -> Order:
 
 
 def read_plan(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > MAX_PLAN_BYTES:
-        raise LaunchError(f"{path} is over the limit of {MAX_PLAN_BYTES:,} bytes for a plan. Split it.")
     plan = read_toml(path)
     if not plan.get("unit") or "units" in plan:
         raise LaunchError(f"{path} must list each unit under a heading `[[unit]]`.")

@@ -15,6 +15,7 @@ EXIT_CODES = {Status.DONE: 0, Status.FAILED: 1, Status.PARTIAL: 3, Status.UNVERI
 HEADINGS = ("unit", "role", "status", "tries", "calls", "cost", "time")
 _TEXT_CHARACTERS = 40_000  # the client cuts a tool's result a little above this
 _OPEN = (*UNFINISHED, Status.MERGED)
+_UNCHECKED = "merged, but the final check has not passed yet"
 
 
 @dataclass(frozen=True)
@@ -44,18 +45,14 @@ class Row:
     def details(self, report_lines: int, characters: int) -> list[str]:
         """Our own remarks, then the report. Each line of that is marked, so that none can pass for a row."""
         unit = self.unit
-        reason = (
-            "merged, but the final check has not passed yet" if unit.status is Status.MERGED else unit.reason
-        )
+        reason = _UNCHECKED if unit.status is Status.MERGED else unit.reason
         lines = [f"! {cut(' '.join(remark.split()), 300)}" for remark in (reason, *unit.notes) if remark]
         report = unit.report.splitlines()
         lines += [f"> {cut(line, 400)}" for line in report[:report_lines]]
         lines += [f"[{len(report) - report_lines} more lines]"] * (len(report) > report_lines)
-        return (
-            cut("\n".join(f"    {line}" for line in lines), characters).splitlines()
-            if characters > 20
-            else []
-        )
+        if characters <= 20:
+            return []
+        return cut("\n".join(f"    {line}" for line in lines), characters).splitlines()
 
 
 @dataclass(frozen=True)

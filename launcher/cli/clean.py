@@ -12,11 +12,11 @@ def clean(id: str | None) -> None:
 
     Work that is not landed goes only when you give its batch's ID. The ledger keeps everything.
     """
-    from launcher.batch import landing
+    from launcher.batch import cleaning
     from launcher.batch.stored import find_batch
     from launcher.ledger.store import Ledger
     from launcher.repo.git import Repo
 
     repo = Repo.find()
     with closing(Ledger.open(repo)) as ledger:
-        click.echo(landing.clean(repo, ledger, find_batch(ledger, id) if id else None))
+        click.echo(cleaning.clean(repo, ledger, find_batch(ledger, id) if id else None))

@@ -6,6 +6,7 @@ import click
 
 from launcher.cli import options
 from launcher.cli.leads import CLIENT_ARGS, LeadCommand, lead_options, start_lead
+from launcher.terminal import say
 
 
 @click.command(cls=LeadCommand)
@@ -33,20 +34,13 @@ def manager(batch: bool, plan: Path | None, check: str | None, land: bool, as_js
         raise click.UsageError("Give a goal or --plan, not both.")
 
     from launcher.batch import orders
-    from launcher.batch.plan import MAX_PLAN_BYTES, parse_order, read_plan, units_of
+    from launcher.batch.plan import parse_order, read_plan, units_of
     from launcher.cli.running import run_batch
     from launcher.repo.git import Repo
-    from launcher.terminal import say
 
     repo = Repo.find()
     rules = options.launch_rules(repo, lead["jobs"], lead["max_usd"])
-    if not plan and lead["prompt"] is None and sys.stdin.isatty():
-        say("Type the goal, then Ctrl-D.")
-    given = (
-        read_plan(plan)
-        if plan
-        else {"goal": lead["prompt"] or sys.stdin.read(MAX_PLAN_BYTES).removeprefix("\ufeff")}
-    )
+    given = read_plan(plan) if plan else {"goal": _typed_goal() if lead["prompt"] is None else lead["prompt"]}
     order = parse_order(given | ({} if check is None else {"check": check}), str(plan or "The order"))
     units = units_of(order, rules, under_manager=False)
     if lead["dry_run"]:
@@ -57,3 +51,11 @@ def manager(batch: bool, plan: Path | None, check: str | None, land: bool, as_js
     return run_batch(
         repo, rules, lambda shop: orders.create(shop, order), orders.run, lead["no_sandbox"], land, as_json
     )
+
+
+def _typed_goal() -> str:
+    from launcher.rules.files import LARGEST, decode
+
+    if sys.stdin.isatty():
+        say("Type the goal, then Ctrl-D.")
+    return decode("standard input", sys.stdin.buffer.read(LARGEST + 1))

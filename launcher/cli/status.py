@@ -82,9 +82,9 @@ def _list(tables: "list[Table]") -> str:
         for table in tables
     ]
     heading = ("batch", "started", "status", "cost", "landed", "units")
-    return (
-        "\n".join(aligned([heading, *rows])) if rows else "No batch yet. `launch manager --batch` starts one."
-    )
+    if not rows:
+        return "No batch yet. `launch manager --batch` starts one."
+    return "\n".join(aligned([heading, *rows]))
 
 
 def _print(as_json: bool, value: object, text: str) -> None:

@@ -25,6 +25,7 @@ from tests.batch.scenario import unit
         ([unit("a", paths=["../up"])], "below the repository's root"),
         ([unit("a", check=" ")], "unit 1.check: is empty"),
         ([unit(f"u{number}") for number in range(MAX_UNITS + 1)], "at most 500"),
+        ([unit(f"u{number}", task="x" * 100_000) for number in range(11)], "limit of 1,000,000 bytes"),
         ([], "[[unit]]"),
     ],
 )

@@ -17,14 +17,14 @@ from launcher.session.turn import Turn
 
 
 @dataclass
-class Employee:
+class ConfinedSession:
     batch: Batch
     role: Role
     record: SessionRecord
     is_new: bool
 
     @classmethod
-    def hire(cls, batch: Batch, role: Role, unit: str | None, known: str | None) -> "Employee":
+    def open(cls, batch: Batch, role: Role, unit: str | None, known: str | None) -> "ConfinedSession":
         """The session called `known`, or else a new one."""
         ledger = batch.shop.ledger
         if record := ledger.get(SessionRecord, id=known):
@@ -44,16 +44,16 @@ class Employee:
         brief: str,
         news: Sequence[str],
         tools: Sequence[AnyTool],
-        on_hire: Callable[[str], None],
+        on_new_id: Callable[[str], None],
     ) -> Ending:
         """A new session is told the brief and the news; one that remembers the brief, only the news."""
         ending = await self._turn(worktree, tools, [brief, *news] if self.is_new else news)
         if ending.outcome is Outcome.FORGOTTEN:
             forgotten = self.record
-            self.record = Employee.hire(self.batch, self.role, forgotten.unit, None).record
+            self.record = ConfinedSession.open(self.batch, self.role, forgotten.unit, None).record
             self.record.budget_calls = forgotten.budget_calls
             self.is_new = True
-            on_hire(self.record.id)
+            on_new_id(self.record.id)
             ending = await self._turn(worktree, tools, [brief, *news])
         if ending.outcome is Outcome.OUTAGE:
             self.batch.run.outage = self.batch.run.outage or ending.text
