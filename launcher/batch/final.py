@@ -10,7 +10,7 @@ from launcher.batch.manager import OWN_EDITS
 from launcher.batch.merging import as_of
 from launcher.batch.stored import LOST, UNFINISHED
 from launcher.batch.text import brief
-from launcher.ledger.records import Status, UnitRecord
+from launcher.ledger.records import AttemptRecord, Status, UnitRecord
 from launcher.session.process import together
 from launcher.wording import listing
 
@@ -35,11 +35,13 @@ async def final_check(batch: Batch) -> bool:
     if at_hand:
         return False
 
-    covered = any(command not in red for command in common)
+    green = next((results[command] for command in common if command not in red), None)
     for unit in merged:
         broken = [red[command] for command in checks[unit.id] if command in red]
         if not broken:
-            batch.move(unit, *_status(batch, unit, covered or bool(unit.check_command)))
+            batch.move(unit, *_status(batch, unit, bool(green or unit.check_command)))
+            if green and unit.status is Status.DONE:
+                _attribute(batch, unit, green)
         elif not culprits:
             if unit.commit_id:
                 note(unit, "its work stays in the result, because no single merge broke its check")
@@ -85,6 +87,7 @@ async def _culprit(batch: Batch, command: str, owners: list[UnitRecord]) -> str 
 
 async def _blame(batch: Batch, unit: UnitRecord, result: Result) -> None:
     reason = f"once it was merged, {result.summary}"
+    _attribute(batch, unit, result)
     if unit.repairs:
         async with batch.merging:
             batch.move(unit, await give_up(batch, unit), reason)
@@ -93,6 +96,19 @@ async def _blame(batch: Batch, unit: UnitRecord, result: Result) -> None:
         unit.feedback = brief("repair", evidence=result.evidence)
         note(unit, f"sent to repair: {reason}")
         batch.move(unit, Status.WAITING, reason)
+
+
+def _attribute(batch: Batch, unit: UnitRecord, result: Result) -> None:
+    """An attempt with no check of its own is judged by this one, and so the audit must see it."""
+    ledger = batch.shop.ledger
+    attempt = ledger.get(AttemptRecord, batch=unit.batch, unit=unit.id, number=unit.attempts)
+    if attempt and not attempt.check_command:
+        attempt.check_command, attempt.exit_code, attempt.output = (
+            result.command,
+            result.exit_code,
+            result.output,
+        )
+        ledger.save(attempt)
 
 
 async def _why_red(batch: Batch, result: Result) -> str:

@@ -162,6 +162,8 @@ def test_the_repositorys_check_covers_units_and_names_its_culprit(scene):
     scene.repo.commit({"launch.toml": 'check = "test ! -f b.txt"\n'})
     table = scene.run([unit(id, check=None) for id in "abc"], code=1)
     assert table.statuses == {"a": "DONE", "b": "FAILED", "c": "DONE"}
+    assert scene.sql("SELECT DISTINCT rule, unit FROM violations") == [{"rule": "false_done", "unit": "b"}]
+    assert scene.sql("SELECT units, passed FROM first_try") == [{"units": 3, "passed": 2}]
     assert not scene.manager_requests
 
 

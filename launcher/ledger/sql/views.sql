@@ -71,7 +71,7 @@ SELECT
         printf('attempt %d: %s', number, reason),
         printf('attempt %d claimed success; `%s` exited with %s', number, check_command, exit_code))
 FROM attempts a LEFT JOIN sessions s ON s.id = a.session
-WHERE verdict = 'out_of_scope' OR verdict = 'check_failed' AND claimed_success
+WHERE verdict = 'out_of_scope' OR exit_code != 0 AND claimed_success
 UNION ALL
 SELECT 'split_fan_out', id, role, NULL, NULL, protocol_version, time,
     printf('%d separate orders open at once; %d or more belong in one', open, manager_at)
@@ -100,9 +100,9 @@ GROUP BY protocol_version;
 -- A unit's first attempt that was judged. A stop or a conflict says nothing of the role; nor does work
 -- that was accepted with no check.
 CREATE VIEW first_try AS
-SELECT role, count(*) AS units, sum(verdict = 'accepted') AS passed, avg(verdict = 'accepted') AS pass_rate
+SELECT role, count(*) AS units, sum(passed) AS passed, avg(passed) AS pass_rate
 FROM (
-    SELECT role, verdict, exit_code, min(number)
+    SELECT role, verdict, exit_code, verdict = 'accepted' AND exit_code = 0 AS passed, min(number)
     FROM attempts
     WHERE verdict NOT IN ('stopped', 'conflict')
     GROUP BY batch, unit
