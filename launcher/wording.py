@@ -1,5 +1,6 @@
 """Put text, names and figures into a message of bounded length."""
 
+import time
 from collections.abc import Sequence
 
 
@@ -24,6 +25,10 @@ def dollars(cost_usd: float | None, known_usd: float = 0) -> str:
     if cost_usd is None:
         return f"{dollars(known_usd)} + unknown" if known_usd else "unknown"
     return f"${cost_usd:.4f}" if 0 < cost_usd < 0.1 else f"${cost_usd:,.2f}"
+
+
+def date(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:

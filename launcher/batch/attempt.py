@@ -7,7 +7,6 @@ from launcher.batch.batch import Batch, note
 from launcher.batch.confined import ConfinedSession
 from launcher.batch.judge import Verdict, judge
 from launcher.batch.manager import Management
-from launcher.batch.plan import may_dispatch
 from launcher.batch.stored import attempt_ref
 from launcher.batch.text import brief, commit_message, unit_brief
 from launcher.batch.workshop import Slot
@@ -41,7 +40,7 @@ class Attempt:
             )
         self.record.verdict = None
         self.ref = attempt_ref(self.record)
-        self.management = Management(batch, unit, slot, self.ref) if may_dispatch(self.role) else None
+        self.management = Management(batch, unit, slot, self.ref) if self.role.dispatches else None
         self.own_worktree = bool(self.role.writes or self.management or unit.check_command)
 
     async def run(self) -> AttemptRecord:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from launcher.batch.checks import Result
-from launcher.batch.plan import Unit, may_dispatch
+from launcher.batch.plan import Unit
 from launcher.batch.stored import ACCEPTED
 from launcher.batch.workshop import Workshop
 from launcher.errors import LaunchError, suggestion
@@ -92,7 +92,7 @@ class Batch:
         return self.shop.rules.role("manager" if unit.redone else unit.role)
 
     def is_goal(self, unit: UnitRecord) -> bool:
-        return may_dispatch(self.shop.rules.role(unit.role))
+        return self.shop.rules.role(unit.role).dispatches
 
     def writes(self, unit: UnitRecord) -> bool:
         return unit.paths != [] and (self.shop.rules.role(unit.role).writes or self.is_goal(unit))

@@ -10,7 +10,7 @@ from launcher.client.stream import Ending, Outcome
 from launcher.ledger.records import SessionRecord
 from launcher.repo.pool import Worktree
 from launcher.rules import Role
-from launcher.session.budget import Calls, call_limit
+from launcher.session.budget import call_limit
 from launcher.session.session import Session, new_record
 from launcher.session.tools import AnyTool
 from launcher.session.turn import Turn
@@ -63,11 +63,11 @@ class ConfinedSession:
         shop, run = self.batch.shop, self.batch.run
         if run.halt:
             return Ending(Outcome.STOPPED, run.halt)
-        if self.record.outcome == Outcome.STOPPED and Calls(self.record, self.calls).exceeded:
-            Calls(self.record, self.calls).renew()
         session = Session(
             shop.ledger, self.record, tools, self.calls, halt=lambda: run.halt if tools else run.purse.halt
         )
+        if self.record.outcome == Outcome.STOPPED and session.calls.exceeded:
+            session.calls.renew()
         with shop.sandbox.cell(worktree.path, worktree.env()) as cell:
             options = long_cache() + cell.worker(self.role) if tools else cell.worker(self.role)
             system_prompt, minutes = shop.rules.prompt(self.role), shop.rules.config.unit_minutes

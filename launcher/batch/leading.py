@@ -30,7 +30,7 @@ async def serve(
         record.interactive, record.started = not lead.given.headless, process.started
         async with Host(runtime, ledger).serving() as host:
             its_tools = []
-            if lead.dispatches:
+            if lead.role.dispatches:
                 its_tools = _tools(Workshop(host, repo, lead.rules, sandboxed=sandboxed), record)
             session = LeadSession(ledger, record, its_tools, call_limit(record.tier, lead.rules.limits))
             with host.admit(session, ticket):
@@ -62,7 +62,7 @@ def _tools(shop: Workshop, lead: SessionRecord) -> list[AnyTool]:
     async def land(request: tools.Land) -> str:
         return land_batch(shop.repo, shop.ledger, find_batch(shop.ledger, request.batch))
 
-    consent = Consent.SANDBOXED if shop.sandboxed else Consent.ASK
+    consent = Consent.SANDBOXED if shop.sandbox.enabled else Consent.ASK
     return [
         tools.dispatch(Order if lead.tier == "coordinator" else Units, dispatch, consent),
         tools.send_back(send_back, consent),

@@ -18,7 +18,7 @@ from pydantic import (
 
 from launcher.errors import LaunchError, suggestion
 from launcher.ledger.records import UnitRecord
-from launcher.rules import Role, Rules
+from launcher.rules import Rules
 from launcher.rules.files import read_toml
 from launcher.session.tools import explain
 
@@ -113,10 +113,6 @@ def read_plan(path: Path) -> dict[str, Any]:
     return {"units": plan.pop("unit"), **plan}
 
 
-def may_dispatch(role: Role) -> bool:
-    return role.protocol == "dispatch"
-
-
 def units_of(
     order: Units, rules: Rules, *, under_manager: bool, earlier: Iterable[UnitRecord] = ()
 ) -> list[Unit]:
@@ -148,7 +144,7 @@ def _require_role(unit: Unit, rules: Rules, under_manager: bool) -> None:
         role = rules.role(unit.role)
     except LaunchError as error:
         raise LaunchError(f"Unit `{unit.id}`: {error}") from error
-    if may_dispatch(role) and under_manager:
+    if role.dispatches and under_manager:
         raise LaunchError(f"Unit `{unit.id}`: no {role.name} opens under a manager. Choose a worker's role.")
-    if role.name == "coordinator" or (role.protocol and not may_dispatch(role)):
+    if role.name == "coordinator" or (role.protocol and not role.dispatches):
         raise LaunchError(f"Unit `{unit.id}`: {role.name} cannot take a unit. Choose a worker's role.")

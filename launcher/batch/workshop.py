@@ -53,7 +53,6 @@ class Workshop:
         self.ledger = host.ledger
         self.repo = repo
         self.rules = rules
-        self.sandboxed = sandboxed
         self.pool = Pool(repo, sandboxed=sandboxed)
         self.sandbox = Sandbox(repo, rules.config.sandbox, enabled=sandboxed, survey=self.pool.survey)
         self.on_change: Callable[[UnitRecord], None] = lambda unit: None

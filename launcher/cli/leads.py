@@ -90,7 +90,7 @@ def _describe(lead: "Lead") -> str:
         "effort": lead.role.effort,
         "protocol": f"{protocol.version} ({protocol.path})" if protocol else "none",
         "settings": ", ".join(dict.fromkeys([*lead.given.options.settings, "env", "hooks"])),
-        "servers": ", ".join([*lead.given.options.servers, *["launch"] * lead.dispatches]) or "none",
+        "servers": ", ".join([*lead.given.options.servers, *["launch"] * lead.role.dispatches]) or "none",
         "command": shlex.join(command.argv),
     }
     return "".join(f"{name + ':':<10}{fact}\n" for name, fact in facts.items()) + f"\n{lead.system_prompt}"

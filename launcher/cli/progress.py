@@ -62,8 +62,7 @@ def plain_lines() -> Callable[[Table], None]:
 def _say_change(unit: UnitRecord) -> None:
     name = "/".join([*unit.batch.split("+")[1:2], unit.id])
     reason = f": {cut(' '.join(unit.reason.split()), 200)}" if unit.reason else ""
-    with suppress(OSError):  # whoever read our progress may have left
-        say(f"{name} {unit.status}{reason}")
+    say(f"{name} {unit.status}{reason}")
 
 
 @contextmanager

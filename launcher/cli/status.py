@@ -68,12 +68,12 @@ def status(id: str | None, unit: str | None, listing: bool, watch: bool, plan: b
 
 
 def _list(tables: "list[Table]") -> str:
-    from launcher.wording import aligned, dollars, listing
+    from launcher.wording import aligned, date, dollars, listing
 
     rows: list[tuple[str, ...]] = [
         (
             table.batch.id,
-            time.strftime("%Y-%m-%d %H:%M", time.localtime(table.batch.started)),
+            date(table.batch.started),
             table.status,
             dollars(table.cost_usd),
             "yes" if table.landed else "no",

@@ -16,7 +16,7 @@ from launcher.rules import Role
 
 SERVER = "launch"
 TOOL_PREFIX = f"mcp__{SERVER}__"
-_DELEGATING_TOOLS = ("Agent", "Workflow")  # both can start a model of their own choosing
+DELEGATING_TOOLS = ("Agent", "Workflow")  # both can start a model of their own choosing
 _LONGEST_CALL_MS = 2**31 - 1
 
 HEADLESS = Options(
@@ -31,7 +31,7 @@ def pins(role: Role) -> Options:
     """The role's model and effort, and every way round them closed. A resumed session needs them again."""
     return Options(
         args=(
-            *("--disallowedTools", ",".join([*_DELEGATING_TOOLS, *role.disallowed_tools])),
+            *("--disallowedTools", ",".join([*DELEGATING_TOOLS, *role.disallowed_tools])),
             *("--model", role.model, "--effort", role.effort, "--system-prompt-snapshot", "off"),
         ),
         # A user's default `agent` would bring its own prompt, and a list of tools without ours.

@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from launcher.client.transcript_lines import parse
+from launcher.client.user_settings import config_dir
 
 _NAME_LIMIT = 200
 """Past this length, the client ends a folder's name with a hash."""
@@ -21,7 +22,7 @@ class Subagent(msgspec.Struct, rename="camel"):
 
 
 def projects_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "projects"
+    return config_dir() / "projects"
 
 
 def folder_name(cwd: Path | str) -> str:

@@ -27,7 +27,7 @@ _FILLER = re.compile(
     r"|that|the|there|these|this|to|was|were|which|will|with)\b)+\W*",
     re.I,
 )
-_HEAVY = re.compile(f"[{UNSPACED}]")  # one such character says as much as two letters
+HEAVY = re.compile(f"[{UNSPACED}]")  # one such character says as much as two letters
 _LEAST_LETTERS = 6
 
 
@@ -44,7 +44,7 @@ class Quote:
         bones = self.skeleton.decode()
         if re.search(r"\d", bones) and len("".join(self.text.split())) >= 3:
             return False
-        weight = sum(map(str.isalnum, bones)) + len(_HEAVY.findall(bones))
+        weight = sum(map(str.isalnum, bones)) + len(HEAVY.findall(bones))
         return weight < _LEAST_LETTERS or bool(_FILLER.fullmatch(self.text))
 
     def spans(self, document: Document) -> Iterator[Span]:

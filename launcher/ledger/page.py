@@ -6,11 +6,11 @@ from pathlib import Path
 import jinja2
 
 from launcher.ledger.audit import Audit
-from launcher.ledger.sections import date, sections
+from launcher.ledger.sections import sections
 from launcher.ledger.store import Ledger
 from launcher.ledger.timeline import timeline
 from launcher.terminal import plain
-from launcher.wording import dollars
+from launcher.wording import date, dollars
 
 ROWS = 100
 BATCHES = 200

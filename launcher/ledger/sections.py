@@ -1,12 +1,11 @@
 """An audit as titled tables of text, for the terminal and the page alike."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from launcher.ledger.audit import Audit
 from launcher.ledger.queries import Row
-from launcher.wording import dollars
+from launcher.wording import date, dollars
 
 
 @dataclass(frozen=True)
@@ -28,10 +27,6 @@ def sections(audit: Audit, limit: int) -> list[Section]:
         _first_try(audit),
         _wakeups(audit),
     ]
-
-
-def date(seconds: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
 
 
 def _violations(audit: Audit, limit: int) -> Section:

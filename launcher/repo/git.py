@@ -1,5 +1,6 @@
 """Find a repository, and run git in it."""
 
+import hashlib
 import os
 import shutil
 import subprocess
@@ -111,13 +112,18 @@ class Repo:
         return list(dict.fromkeys([self.root, *main]))
 
     @property
+    def key(self) -> str:
+        """Names this repository's folders in the cache."""
+        return hashlib.sha256(os.fsencode(self.common_dir)).hexdigest()[:12]
+
+    @property
     def data_dir(self) -> Path:
         """Where launch keeps this repository's ledger and locks."""
         return self.common_dir / "launch"
 
-    def git(self, *args: str, env: Mapping[str, str] | None = None, cwd: Path | None = None) -> str:
+    def git(self, *args: str, env: Mapping[str, str] | None = None) -> str:
         """Run git with hooks off, and return its output without the last newline."""
-        return Git(cwd or self.root, env or {}).text(*args)
+        return Git(self.root, env or {}).text(*args)
 
     def query(self, *args: str, stdin: bytes = b"") -> bytes | None:
         """Ask git a read-only question; None if it has no answer.

@@ -1,7 +1,6 @@
 """A repository's worktrees, kept warm outside it and shared by all its launchers."""
 
 import fcntl
-import hashlib
 import itertools
 import os
 import re
@@ -29,8 +28,7 @@ class Pool:
         # Some tools name a project after its folder, so worktrees take the checkout's name.
         name = repo.common_dir.name.removesuffix(".git") or repo.common_dir.parent.name
         self._name = re.sub(r"[^\w.-]", "-", name).strip(".")[:50] or "repo"
-        digest = hashlib.sha256(os.fsencode(repo.common_dir)).hexdigest()[:12]
-        self._folder = places.cache_home() / "worktrees" / digest
+        self._folder = places.cache_home() / "worktrees" / repo.key
 
     def lease(self, kind: Literal["work", "check"], prefer: Path | None = None) -> Worktree:
         """An idle worktree, else a new one. `reset` it before use, and `release` it afterwards."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from launcher.evidence import Document
 from launcher.evidence.document import Aside
-from launcher.evidence.folding import UNSPACED
+from launcher.evidence.matching import HEAVY
 from launcher.review.records import Span
 
 _COVERED = "\0"
@@ -15,7 +15,6 @@ _PASSAGE = re.compile(
     r"#[^\0\n]*|[^\s\0][^\0]*?(?:(?<=[。！？])|(?<=[.!?])(?=\s)|(?=\s*(?:\0|\Z)|\n\s*[\n|#]))"
 )
 _NUMBERING = re.compile(r"\W*\d{1,3}(?:\.\d{1,2})*[.)、）](?!\d)")
-_HEAVY = re.compile(f"[{UNSPACED}]")
 _LINKING_LETTERS = 12  # "and therefore", between two claims
 
 
@@ -32,7 +31,7 @@ def _says_something(text: str, start: int, end: int) -> bool:
     passage, before = text[start:end], text[max(0, start - 20) : start].rstrip(" ")
     if (numbering := _NUMBERING.match(passage)) and before[-1:] in ("", "\n"):
         passage = passage[numbering.end() :]
-    letters = sum(map(str.isalpha, passage)) + len(_HEAVY.findall(passage))
+    letters = sum(map(str.isalpha, passage)) + len(HEAVY.findall(passage))
     links = text[end : end + 20].lstrip(" ").startswith(_COVERED) and passage[-1:] not in ".!?。！？"
     return any(map(str.isdigit, passage)) or letters > (_LINKING_LETTERS if links else 2)
 

@@ -110,7 +110,7 @@ class Pipeline:
             prompt.append(brief("interrupted"))
         elif resumed:
             prompt.append(brief("interrupted-baseline", notes=papers.baseline(self.review) or "none"))
-        return self.engine(role, session, halt), "\n\n".join(prompt)
+        return self.engine(role, session), "\n\n".join(prompt)
 
 
 def _owed(stage: Stage) -> str:

@@ -34,6 +34,11 @@ def loose_text(content: bytes) -> str:
     return decode("", content[:LARGEST], errors="replace")
 
 
+def loose_file(path: Path) -> str:
+    """The same of a file on disk; empty if there is none."""
+    return loose_text(path.read_bytes()) if path.is_file() else ""
+
+
 def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 

@@ -1,10 +1,10 @@
 """A role: one Claude Code agent file, read with the meaning that the client gives it."""
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+from launcher.errors import near_miss
 from launcher.rules import frontmatter
 from launcher.rules.files import Problem, decode, line_at, line_of
 from launcher.rules.protocol import DISPATCH, REVIEW
@@ -37,6 +37,10 @@ class Role:
         return allowed and not _covers(self.disallowed_tools, tool)
 
     @property
+    def dispatches(self) -> bool:
+        return self.protocol == DISPATCH
+
+    @property
     def writes(self) -> bool:
         return any(map(self.may_use, ("Edit", "Write", "NotebookEdit", "Bash")))
 
@@ -62,14 +66,6 @@ def parse_role(path: str, content: bytes) -> Role:
         body=document.body.strip(),
         path=path,
     )
-
-
-def near_miss(word: str, known: Collection[str], cutoff: float = 0.75) -> str | None:
-    """The known word of which `word` looks like a slip."""
-    from difflib import get_close_matches
-
-    by_lower = {name.lower(): name for name in known}
-    return next((by_lower[name] for name in get_close_matches(word.lower(), by_lower, 1, cutoff)), None)
 
 
 @dataclass(frozen=True)
@@ -115,7 +111,7 @@ class _Header:
         value = (value or "").strip()
         if value.lower() in known:
             return value.lower()
-        if value.isalpha() and (meant := near_miss(value, known)):
+        if value.isalpha() and (meant := near_miss(value, known, cutoff=0.75)):
             raise self.problem(key, f"there is no {key} `{value}`. Did you mean `{meant}`?")
         if re.search(r"^-|[\s\0]", value):
             raise self.problem(key, f"`{value}` cannot name a {key}. Use one such as {', '.join(known)}.")

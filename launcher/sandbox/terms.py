@@ -3,7 +3,6 @@
 import os
 import sys
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 
 from launcher.client.restricted import restricted_by
@@ -34,7 +33,7 @@ class Terms:
         )
         self.opened = [repo.root / os.path.expanduser(folder) for folder in access.writable]
         # Not the user's own caches: what a worker's package.json left there would later run unconfined.
-        self.setup_cache = cache_home() / "setup" / sha256(bytes(repo.common_dir)).hexdigest()[:12]
+        self.setup_cache = cache_home() / "setup" / repo.key
         self._credentials = list(credentials.credential_files(settings, self._inherited()))
         self._survey = survey
 

@@ -58,10 +58,6 @@ class Lead:
             )
 
     @property
-    def dispatches(self) -> bool:
-        return self.role.protocol == "dispatch"
-
-    @property
     def hooks_warning(self) -> str | None:
         """Turning them back on is the user's choice, since a repository's own hooks would come on too."""
         causes = [name for name in HOOKLESS_MODES if self._env.get(name, "").lower() in _TRUE]
@@ -90,7 +86,7 @@ class Lead:
         options = self.given.options + own_tools(self.role) + pins(self.role) + stay_attached()
         options += hooks_at(url, ticket.token) + no_proxy(self._env)
         options += announce(warning) if (warning := self.hooks_warning) else Options()
-        options += tools_at(url, ticket.token) + long_cache() if self.dispatches else Options()
+        options += tools_at(url, ticket.token) + long_cache() if self.role.dispatches else Options()
         command = Command.build(options, "--append-system-prompt-file", self.system_prompt, ticket.folder)
         operands = [*filter(None, [self.prompt]), *self.given.operands]
         return replace(command, argv=[*command.argv, "--", *operands]) if operands else command

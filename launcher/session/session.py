@@ -29,7 +29,7 @@ class Session:
         halt: Callable[[], str | None] = lambda: None,
     ) -> None:
         """`halt` is asked before each further request, and gives a reason not to make it."""
-        self._halt = halt
+        self.halt = halt
         self.ledger = ledger
         self.record = record
         self.tools = {tool.name: tool for tool in tools}
@@ -57,7 +57,7 @@ class Session:
             await self._wait_for_tools()
         elif hook.event == "PreToolUse":
             answer = self._decide(hook)
-        elif hook.event == "PostToolBatch" and (cause := self._halt()):
+        elif hook.event == "PostToolBatch" and (cause := self.halt()):
             answer = self.fail(cause)
         elif hook.event == "PostToolBatch" and self.calls.exceeded:
             answer = hooks.end_turn(f"Stopped by launch: {self.calls.cause}.") if self.calls.warned else {}

@@ -43,6 +43,7 @@ class Turn:
         command = Command.build(options, "--system-prompt-file", self.system_prompt, ticket.folder)
         ending = Ending(Outcome.STOPPED, "interrupted")
         session.record.outcome = session.record.ended = None
+        session.tools_listed.clear()  # each client process asks for them anew
         with self.host.admit(session, ticket):
             try:
                 command.write_files()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from launcher.client.command import DELEGATING_TOOLS
 from launcher.client.models import breaks_pin
 from launcher.rehearsal.doctor.findings import Arrival, Finding, Status
 from launcher.rehearsal.doctor.trials import Trial
@@ -17,7 +18,6 @@ _ELSEWHERE = (
     "Mend what it names. A refused connection means that a wrapper script sent it to another API, "
     "which the doctor does not let it reach: set LAUNCH_CLAUDE to the client itself."
 )
-_DELEGATING_TOOLS = {"Agent", "Workflow"}
 
 
 def judge(rules: Rules, trials: Sequence[Trial]) -> tuple[list[Arrival], list[Finding]]:
@@ -97,7 +97,7 @@ def _tool_faults(trial: Trial, request: Request) -> Iterator[str]:
             f"the model was not offered {' or '.join(lost)}. Take `launch` out of permissions.deny, "
             "deniedMcpServers and the role's disallowedTools, and add it to any allowedMcpServers."
         )
-    if offered := sorted(_DELEGATING_TOOLS.intersection(request.tools)):
+    if offered := sorted(set(DELEGATING_TOOLS) & set(request.tools)):
         yield (
             f"the model was offered {' and '.join(offered)}, with which it can sidestep every pin. "
             "Set LAUNCH_CLAUDE to the client itself, if a wrapper script drops its flags."

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from launcher.batch.plan import may_dispatch
 from launcher.rules import Role, Rules
 from launcher.rules.protocol import REVIEW
 
@@ -45,4 +44,4 @@ def _ways(role: Role) -> tuple[Way, ...]:
         return (Way.LEAD,)
     if role.protocol == REVIEW:
         return (Way.REVIEW,)
-    return (Way.LEAD, Way.UNIT) if may_dispatch(role) else (Way.UNIT,)
+    return (Way.LEAD, Way.UNIT) if role.dispatches else (Way.UNIT,)

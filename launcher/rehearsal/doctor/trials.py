@@ -10,7 +10,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from launcher.batch import tools
-from launcher.batch.plan import Units, may_dispatch
+from launcher.batch.plan import Units
 from launcher.client.command import TOOL_PREFIX
 from launcher.client.options import Options
 from launcher.client.passthrough import Passthrough
@@ -80,7 +80,7 @@ class _Bench:
     async def run(self, probe: Probe) -> Trial:
         role, ledger = probe.role, self.host.ledger
         ours: list[AnyTool] = [tools.dispatch(Units, _refuse), tools.send_back(_refuse)]
-        served = ours if may_dispatch(role) else []
+        served = ours if role.dispatches else []
         session = Session(ledger, new_record(ledger, self.rules, role, str(uuid4())), served, None)
         start = {Way.LEAD: self._lead, Way.UNIT: self._unit, Way.REVIEW: self._review}[probe.way]
         async with self.slots:

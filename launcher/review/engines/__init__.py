@@ -9,5 +9,4 @@ from launcher.session.session import Session
 Conversation = Callable[[str], Awaitable[Ending]]
 """Sends one prompt, and runs the model's tool calls until it ends its turn."""
 
-Halt = Callable[[], str | None]
-Engine = Callable[[Role, Session, Halt], Conversation]
+Engine = Callable[[Role, Session], Conversation]

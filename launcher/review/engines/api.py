@@ -16,7 +16,7 @@ from launcher.client.stream import Ending, Outcome
 from launcher.client.usage import Usage
 from launcher.errors import LaunchError
 from launcher.ledger.store import Ledger
-from launcher.review.engines import Engine, Halt
+from launcher.review.engines import Engine
 from launcher.rules import Role, Rules
 from launcher.session.budget import Purse, charge_for
 from launcher.session.session import Session
@@ -30,7 +30,7 @@ async def engine(rules: Rules, ledger: Ledger, purse: Purse) -> AsyncIterator[En
     async with anthropic.AsyncAnthropic(max_retries=_RETRIES) as client:
         if not (client.api_key or client.auth_token or client.credentials):
             raise LaunchError("--engine api needs a key. Set ANTHROPIC_API_KEY.")
-        yield lambda role, session, halt: _Conversation(client, rules, purse, role, session, halt).tell
+        yield lambda role, session: _Conversation(client, rules, purse, role, session).tell
 
 
 @dataclass
@@ -40,7 +40,6 @@ class _Conversation:
     purse: Purse
     role: Role
     session: Session
-    halt: Halt
     messages: list[MessageParam] = field(default_factory=list)
 
     async def tell(self, prompt: str) -> Ending:
@@ -61,7 +60,7 @@ class _Conversation:
         return ending
 
     async def _until_it_ends(self) -> Ending:
-        while not (cause := self.halt()):
+        while not (cause := self.session.halt()):
             message = await self._ask()
             if message.content:
                 self.messages.append({"role": "assistant", "content": message.content})

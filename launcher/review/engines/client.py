@@ -10,7 +10,7 @@ from launcher.client.options import Options
 from launcher.client.restricted import restricted
 from launcher.client.stream import Ending
 from launcher.ledger.store import Ledger
-from launcher.review.engines import Conversation, Engine, Halt
+from launcher.review.engines import Conversation, Engine
 from launcher.rules import Role, Rules
 from launcher.session.budget import Purse
 from launcher.session.host import Host
@@ -30,7 +30,7 @@ async def engine(rules: Rules, ledger: Ledger, purse: Purse) -> AsyncIterator[En
     find_client()
     options = bare()
 
-    def converse(role: Role, session: Session, halt: Halt) -> Conversation:
+    def converse(role: Role, session: Session) -> Conversation:
         prompt, minutes = rules.prompt(role), rules.config.unit_minutes
         turn = Turn(host, session, role, prompt, Path(empty), options, purse, minutes)
         begun = False
@@ -38,7 +38,6 @@ async def engine(rules: Rules, ledger: Ledger, purse: Purse) -> AsyncIterator[En
         async def tell(text: str) -> Ending:
             nonlocal begun
             resume, begun = begun, True
-            session.tools_listed.clear()
             return await turn.run(text, resume=resume)
 
         return tell
