@@ -14,9 +14,9 @@ from launcher.client.stream import Ending, Outcome
 from launcher.errors import LaunchError
 from launcher.ledger.records import AttemptRecord, Status, UnitRecord
 from launcher.repo.commits import read_ref
-from launcher.repo.worktree import STRANDED, Worktree
 from launcher.session.process import in_thread
 from launcher.wording import cut, listing
+from launcher.worktrees.worktree import STRANDED, Worktree
 
 MAX_REPORT_CHARACTERS = 100_000
 

@@ -11,9 +11,9 @@ from launcher.batch.stored import ACCEPTED
 from launcher.batch.workshop import Workshop
 from launcher.errors import LaunchError, suggestion
 from launcher.ledger.records import BatchRecord, CheckRecord, Record, Status, UnitRecord
-from launcher.repo.pool import Worktree
 from launcher.rules import Role
-from launcher.session.budget import Purse
+from launcher.session.budget import Budget
+from launcher.worktrees.pool import Worktree
 
 
 @dataclass
@@ -21,14 +21,14 @@ class Run:
     """What a batch shares with the batches of its managers."""
 
     id: str
-    purse: Purse
+    budget: Budget
     outage: str | None = None
     checks: dict[tuple[str, str], asyncio.Lock] = field(default_factory=dict)
 
     @property
     def halt(self) -> str | None:
         """Why no session may start."""
-        return self.outage or self.purse.halt
+        return self.outage or self.budget.halt
 
 
 class Batch:

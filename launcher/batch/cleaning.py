@@ -6,9 +6,9 @@ from launcher.ledger.records import AttemptRecord, BatchRecord
 from launcher.ledger.store import Ledger
 from launcher.repo.commits import delete_refs
 from launcher.repo.git import Repo
-from launcher.repo.pool import Pool
-from launcher.repo.worktree import RESCUED, STRANDED
 from launcher.wording import counted, listing
+from launcher.worktrees.pool import Pool
+from launcher.worktrees.worktree import RESCUED, STRANDED
 
 
 def clean(repo: Repo, ledger: Ledger, named: BatchRecord | None) -> str:

@@ -8,12 +8,12 @@ from launcher.batch.batch import Batch
 from launcher.client.command import long_cache
 from launcher.client.stream import Ending, Outcome
 from launcher.ledger.records import SessionRecord
-from launcher.repo.pool import Worktree
 from launcher.rules import Role
 from launcher.session.budget import call_limit
 from launcher.session.session import Session, new_record
 from launcher.session.tools import AnyTool
 from launcher.session.turn import Turn
+from launcher.worktrees.pool import Worktree
 
 
 @dataclass
@@ -64,7 +64,7 @@ class ConfinedSession:
         if run.halt:
             return Ending(Outcome.STOPPED, run.halt)
         session = Session(
-            shop.ledger, self.record, tools, self.calls, halt=lambda: run.halt if tools else run.purse.halt
+            shop.ledger, self.record, tools, self.calls, halt=lambda: run.halt if tools else run.budget.halt
         )
         if self.record.outcome == Outcome.STOPPED and session.calls.exceeded:
             session.calls.renew()
@@ -72,6 +72,6 @@ class ConfinedSession:
             options = long_cache() + cell.worker(self.role) if tools else cell.worker(self.role)
             system_prompt, minutes = shop.rules.prompt(self.role), shop.rules.config.unit_minutes
             turn = Turn(
-                shop.host, session, self.role, system_prompt, worktree.path, options, run.purse, minutes
+                shop.host, session, self.role, system_prompt, worktree.path, options, run.budget, minutes
             )
             return await turn.run("\n\n".join(prompt), resume=not self.is_new)

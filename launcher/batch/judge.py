@@ -7,9 +7,9 @@ from launcher.batch.scope import is_test, out_of_scope
 from launcher.batch.stored import UNFINISHED
 from launcher.ledger.records import AttemptRecord, UnitRecord
 from launcher.repo.commits import changes, with_markers
-from launcher.repo.pool import Worktree
 from launcher.session.process import in_thread
 from launcher.wording import listing
+from launcher.worktrees.pool import Worktree
 
 
 class Verdict(StrEnum):

@@ -16,14 +16,14 @@ from launcher.repo.git import Repo
 from launcher.session.budget import call_limit
 from launcher.session.host import Host
 from launcher.session.lead import NO_HOOKS, Lead, LeadProcess
-from launcher.session.runtime import Runtime, Ticket
+from launcher.session.runtime import Runtime, Token
 from launcher.session.session import LeadSession, new_record
 from launcher.session.tools import AnyTool, Consent
 from launcher.terminal import say
 
 
 async def serve(
-    lead: Lead, process: LeadProcess, runtime: Runtime, ticket: Ticket, repo: Repo, *, sandboxed: bool
+    lead: Lead, process: LeadProcess, runtime: Runtime, token: Token, repo: Repo, *, sandboxed: bool
 ) -> None:
     with closing(Ledger.open(repo)) as ledger:
         record = new_record(ledger, lead.rules, lead.role, str(uuid4()))
@@ -33,7 +33,7 @@ async def serve(
             if lead.role.dispatches:
                 its_tools = _tools(Workshop(host, repo, lead.rules, sandboxed=sandboxed), record)
             session = LeadSession(ledger, record, its_tools, call_limit(record.tier, lead.rules.limits))
-            with host.admit(session, ticket):
+            with host.admit(session, token):
                 await asyncio.to_thread(process.client.wait)
                 await session.close("stopped" if session.calls.exceeded else f"exit {process.exit_code}")
         if not (session.heard or process.exit_code or lead.hooks_warning):

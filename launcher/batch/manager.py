@@ -14,10 +14,10 @@ from launcher.batch.workshop import Slot
 from launcher.errors import LaunchError
 from launcher.ledger.records import BatchRecord, Status, UnitRecord
 from launcher.repo.commits import set_ref
-from launcher.repo.pool import Worktree
 from launcher.session.process import in_thread
 from launcher.session.tools import AnyTool
 from launcher.wording import listing
+from launcher.worktrees.pool import Worktree
 
 OWN_EDITS = "the manager changed files itself"
 

@@ -16,7 +16,7 @@ from launcher.ledger.records import BatchRecord, SessionRecord, Status
 from launcher.ledger.redaction import REDACTED
 from launcher.repo.commits import changes, set_ref
 from launcher.repo.snapshot import snapshot
-from launcher.session.budget import Purse
+from launcher.session.budget import Budget
 from launcher.session.process import in_thread
 
 
@@ -41,7 +41,7 @@ async def create(shop: Workshop, order: Units, dispatcher: SessionRecord | None 
         cap_usd=shop.rules.config.max_usd,
     )
     await in_thread(set_ref, shop.repo, result_ref(record.id), base.commit)
-    Batch(shop, record, Run(record.id, Purse(0))).add(units)
+    Batch(shop, record, Run(record.id, Budget(0))).add(units)
     return record
 
 
@@ -53,10 +53,10 @@ async def run(shop: Workshop, id: str) -> None:
 async def resume(shop: Workshop, id: str, max_usd: float | None) -> None:
     """Money that ran out is granted afresh. After a crash, what was spent still counts."""
     async with _reopened(shop, id) as batch:
-        record, purse = batch.record, batch.run.purse
-        if max_usd or (purse.halt and record.status is not Status.RUNNING):
+        record, budget = batch.record, batch.run.budget
+        if max_usd or (budget.halt and record.status is not Status.RUNNING):
             record.max_usd = max_usd or record.max_usd
-            record.cap_usd = purse.limit = purse.spent + (record.max_usd or 0)
+            record.cap_usd = budget.limit = budget.spent + (record.max_usd or 0)
         await scheduler.settle(batch)
 
 
@@ -69,8 +69,8 @@ async def send_back(shop: Workshop, id: str, unit: str, reason: str) -> None:
 async def _opened(shop: Workshop, id: str) -> AsyncIterator[Batch]:
     with exclusive(shop.repo, id):
         record = find_batch(shop.ledger, id)
-        purse = Purse(record.cap_usd or 0, Table.read(shop.ledger, record).known_usd)
-        batch = Batch(shop, record, Run(id, purse))
+        budget = Budget(record.cap_usd or 0, Table.read(shop.ledger, record).known_usd)
+        batch = Batch(shop, record, Run(id, budget))
         try:
             yield batch
         finally:

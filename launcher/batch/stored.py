@@ -1,14 +1,12 @@
 """A batch as it is stored: its rows in the ledger, its refs, and the lock of whoever runs it."""
 
-import fcntl
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import IO
+from pathlib import Path
 
 from launcher.errors import LaunchError
 from launcher.ledger.records import AttemptRecord, BatchRecord, ProtocolRecord, Status
 from launcher.ledger.store import Ledger
+from launcher.locks import Lock
 from launcher.repo.commits import read_ref
 from launcher.repo.git import Repo
 
@@ -49,33 +47,28 @@ def report_lines(ledger: Ledger, batch: BatchRecord) -> int:
     return protocol.limits["report_lines"] if protocol else 0
 
 
-@contextmanager
-def exclusive(repo: Repo, batch: str) -> Iterator[None]:
-    """Be the only one to run, land or clean this batch. The system lets go if the launcher dies."""
-    with _lock_file(repo, batch) as file:
-        if not _try_lock(file, fcntl.LOCK_EX):
-            time.sleep(0.05)  # `launch status` holds the lock for an instant
-            if not _try_lock(file, fcntl.LOCK_EX):
-                raise LaunchError(f"Batch {batch} is running. `launch status {batch}` follows it.")
-        yield
+def exclusive(repo: Repo, batch: str) -> Lock:
+    """Be the only one to run, land or clean this batch."""
+    lock = Lock.if_free(_lock_file(repo, batch))
+    if lock is None:
+        time.sleep(0.05)  # `launch status` holds the lock for an instant
+        lock = Lock.if_free(_lock_file(repo, batch))
+    if lock is None:
+        raise LaunchError(f"Batch {batch} is running. `launch status {batch}` follows it.")
+    return lock
 
 
 def is_running(repo: Repo, batch: BatchRecord) -> bool:
     if batch.status is not Status.RUNNING:
         return False
-    with _lock_file(repo, batch.id) as file:
-        return not _try_lock(file, fcntl.LOCK_SH)
+    lock = Lock.if_free(_lock_file(repo, batch.id), shared=True)
+    if lock is None:
+        return True
+    lock.release()
+    return False
 
 
-def _lock_file(repo: Repo, batch: str) -> IO[str]:
+def _lock_file(repo: Repo, batch: str) -> Path:
     folder = repo.data_dir / "locks"
     folder.mkdir(parents=True, exist_ok=True)
-    return (folder / batch).open("a")
-
-
-def _try_lock(file: IO[str], kind: int) -> bool:
-    try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+    return folder / batch

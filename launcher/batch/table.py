@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from launcher.batch.stored import ACCEPTED, UNFINISHED, result_ref
 from launcher.client.options import Json
+from launcher.columns import aligned
 from launcher.ledger.records import BatchRecord, CheckRecord, Status, UnitRecord
 from launcher.ledger.store import Ledger, Spend
-from launcher.wording import aligned, cut, dollars, tail
+from launcher.wording import cut, dollars, tail
 
 EXIT_CODES = {Status.DONE: 0, Status.FAILED: 1, Status.PARTIAL: 3, Status.UNVERIFIED: 4}
 HEADINGS = ("unit", "role", "status", "tries", "calls", "cost", "time")

@@ -11,11 +11,11 @@ from launcher.batch import checks
 from launcher.batch.checks import Result
 from launcher.ledger.records import UnitRecord
 from launcher.repo.git import Repo, require_room
-from launcher.repo.pool import Pool, Worktree
 from launcher.rules import Rules
 from launcher.sandbox import Sandbox
 from launcher.session.host import Host
 from launcher.session.process import in_thread
+from launcher.worktrees.pool import Pool, Worktree
 
 
 class Slot:

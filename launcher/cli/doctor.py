@@ -22,7 +22,7 @@ def doctor(online: bool, as_json: bool) -> int:
     Your own client and settings run against a scripted API on this machine, so nothing is spent.
     Exits 1 if anything fails.
     """
-    from launcher.rehearsal.doctor.examination import examine
+    from launcher.doctor.examination import examine
 
     report = examine(_read_rules, online=online)
     click.echo(json.dumps(report.json(), indent=2) if as_json else plain(report.text()))

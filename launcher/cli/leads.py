@@ -69,20 +69,20 @@ def start_lead(
     if dry_run:
         click.echo(plain(_describe(lead)))
         return 0
-    with Runtime() as runtime, started(lead, runtime, ticket := runtime.ticket()) as process:
+    with Runtime() as runtime, started(lead, runtime, token := runtime.token()) as process:
         import asyncio
 
         from launcher.batch.leading import serve
 
-        asyncio.run(serve(lead, process, runtime, ticket, repo, sandboxed=not no_sandbox))
+        asyncio.run(serve(lead, process, runtime, token, repo, sandboxed=not no_sandbox))
     return process.exit_code
 
 
 def _describe(lead: "Lead") -> str:
     """The files' contents are only named: the user's settings and servers may hold secrets."""
-    from launcher.session.runtime import Ticket
+    from launcher.session.runtime import Token
 
-    command = lead.command("", Ticket("", Path("PRIVATE")))
+    command = lead.command("", Token("", Path("PRIVATE")))
     protocol = lead.rules.protocol_of(lead.role)
     facts = {
         "role": f"{lead.role.name} ({lead.role.path})",

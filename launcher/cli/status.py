@@ -68,7 +68,8 @@ def status(id: str | None, unit: str | None, listing: bool, watch: bool, plan: b
 
 
 def _list(tables: "list[Table]") -> str:
-    from launcher.wording import aligned, date, dollars, listing
+    from launcher.columns import aligned
+    from launcher.wording import date, dollars, listing
 
     rows: list[tuple[str, ...]] = [
         (

@@ -1,7 +1,5 @@
 """The SQLite file: making it, migrating it, and naming what is wrong with it."""
 
-import fcntl
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from launcher.errors import LaunchError
+from launcher.locks import Lock
 
 VERSION = 2
 """The number of the last file in migrations/. A change to a view or a trigger needs a new one too."""
@@ -68,12 +67,8 @@ def _alone(path: Path | None) -> Iterator[None]:
         yield
         return
     path.parent.mkdir(exist_ok=True)
-    lock = os.open(path.with_suffix(".lock"), os.O_RDWR | os.O_CREAT, 0o666)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with Lock.wait_for(path.with_suffix(".lock")):
         yield
-    finally:
-        os.close(lock)
 
 
 def _migrate(db: sqlite3.Connection, path: Path | None) -> None:

@@ -2,7 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal, cast
 
 from launcher.repo.git import Git, GitError, Repo
@@ -23,6 +26,14 @@ _REF_LOCK_WAIT_MS = 2000
 class Change:
     status: Literal["A", "M", "D"]
     path: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file as a tree holds it."""
+
+    mode: str
+    blob: str
 
 
 @dataclass(frozen=True)
@@ -132,3 +143,28 @@ def with_markers(repo: Repo, old: str, new: str) -> list[str]:
         if each.status != "D"
         and markers(new, each.path) - (moved if each.status == "A" else markers(old, each.path))
     ]
+
+
+def entries_at(repo: Repo, tree_ish: str, paths: Collection[str]) -> dict[str, Entry | None]:
+    """What the tree holds at each path; None where it has no file."""
+    found: dict[str, Entry | None] = dict.fromkeys(paths)
+    for row in Git(repo.root).fields("ls-tree", "-r", "-z", "--full-tree", tree_ish) if paths else ():
+        about, _, path = row.partition("\t")
+        if path in found:
+            mode, _, blob = about.split()
+            found[path] = Entry(mode, blob)
+    return found
+
+
+def with_entries(repo: Repo, tree_ish: str, entries: Mapping[str, Entry | None]) -> str:
+    """The tree with these files put in or, for None, taken out."""
+    if not entries:
+        return tree_of(repo, tree_ish)
+    with TemporaryDirectory(prefix="launch-index-") as scratch:
+        git = Git(repo.root).with_index(Path(scratch, "index"))
+        git.run("read-tree", "--no-sparse-checkout", tree_ish)
+        no_blob = "0" * len(tree_of(repo, tree_ish))
+        removed = [f"0 {no_blob}\t{path}" for path, entry in entries.items() if entry is None]
+        added = [f"{entry.mode} {entry.blob}\t{path}" for path, entry in entries.items() if entry]
+        git.fields("update-index", "-z", "--index-info", stdin=[*removed, *added])
+        return git.text("write-tree")

@@ -1,10 +1,10 @@
 """Bring a batch's result into the user's checkout: all of it, or nothing."""
 
-import fcntl
 import os
 from dataclasses import dataclass
 
 from launcher.errors import LaunchError
+from launcher.locks import Lock
 from launcher.repo.commits import Change, changes, merge, tree_of, write_commit
 from launcher.repo.files import explained, is_folder, lineage, status
 from launcher.repo.git import Git, GitError, Repo
@@ -26,8 +26,7 @@ def land(repo: Repo, base: Base, since: str, tip: str) -> Landed:
     """Merge `since..tip` into the checkout, as commits where that cannot mix in the user's own edits."""
     with explained(repo.root):
         repo.data_dir.mkdir(exist_ok=True)
-        with (repo.data_dir / "land.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with Lock.wait_for(repo.data_dir / "land.lock"):
             return _land(repo, base, since, tip)
 
 

@@ -1,6 +1,5 @@
 """A review's folder: its state, its report, its signature, and the reviews that came before."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from typing import Self, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from launcher.errors import LaunchError
+from launcher.locks import Lock
 from launcher.repo.files import write_whole
 from launcher.review.case import Case
 from launcher.review.records import FORMAT, STAMP, Places, Review, digest
@@ -29,15 +29,11 @@ class Folder:
 
     @contextmanager
     def locked(self) -> Iterator[Self]:
-        descriptor = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
-        try:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise LaunchError(f"A review is running in {self.path}. Wait for it to end.") from None
+        lock = Lock.if_free(self.path)
+        if lock is None:
+            raise LaunchError(f"A review is running in {self.path}. Wait for it to end.")
+        with lock:
             yield self
-        finally:
-            os.close(descriptor)
 
     def begin(self, case: Case, rules: str, *, fresh: bool) -> Review:
         """The review that was under way here, if it is of the same inputs; else a new one."""

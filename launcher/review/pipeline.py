@@ -20,7 +20,7 @@ from launcher.review.stages.signer import Signer
 from launcher.review.stages.stage import Stage
 from launcher.review.text import brief
 from launcher.rules import Rules
-from launcher.session.budget import Purse
+from launcher.session.budget import Budget
 from launcher.session.session import Session, new_record
 
 ROUNDS = 3
@@ -34,7 +34,7 @@ class Pipeline:
     folder: Folder
     rules: Rules
     ledger: Ledger
-    purse: Purse
+    budget: Budget
     engine: Engine
     desk: Desk | None
     cache: BaselineCache
@@ -57,12 +57,12 @@ class Pipeline:
 
     async def _run(self, kind: type[Stage]) -> bool:
         progress = self.review.stages[kind.role]
-        resumed, start = bool(progress.model), self.purse.spent - progress.cost_usd
+        resumed, start = bool(progress.model), self.budget.spent - progress.cost_usd
 
         def save(news: str) -> None:
-            progress.cost_usd = self.purse.spent - start
+            progress.cost_usd = self.budget.spent - start
             self.folder.save(self.review)
-            self.tell(f"{kind.role}: {news} (${self.purse.spent:.2f})")
+            self.tell(f"{kind.role}: {news} (${self.budget.spent:.2f})")
 
         def on_handoff() -> None:
             save(f"{stage.handoff.accepted} accepted, {progress.sent_back} sent back")
@@ -81,8 +81,8 @@ class Pipeline:
         """Returns why the role failed, if it did."""
         conversation, prompt = self._begin(stage, resumed)
         for number in range(1, ROUNDS + 1):
-            if self.purse.halt:
-                return self.purse.halt
+            if self.budget.halt:
+                return self.budget.halt
             accepted = stage.handoff.accepted
             ending = await conversation(prompt)
             if stage.handoff.stalled:
@@ -100,7 +100,7 @@ class Pipeline:
 
     def _begin(self, stage: Stage, resumed: bool) -> tuple[Conversation, str]:
         def halt() -> str | None:
-            return "nothing that it hands over passes" if stage.handoff.stalled else self.purse.halt
+            return "nothing that it hands over passes" if stage.handoff.stalled else self.budget.halt
 
         role = self.rules.role(stage.role)
         record = new_record(self.ledger, self.rules, role, str(uuid4()))

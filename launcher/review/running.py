@@ -22,7 +22,7 @@ from launcher.review.report.model import Report
 from launcher.review.signing import publish
 from launcher.rules import Rules
 from launcher.rules.protocol import REVIEW
-from launcher.session.budget import Purse
+from launcher.session.budget import Budget
 
 
 @dataclass
@@ -40,13 +40,13 @@ class Order:
     async def run(self) -> None:
         case, folder, rules = self.case, self.folder, self.rules
         case.require_sources()
-        terms, purse = self._terms(), Purse(rules.config.max_usd)
+        terms, budget = self._terms(), Budget(rules.config.max_usd)
         async with AsyncExitStack() as stack:
             # All that can refuse comes first, so that a slip moves no earlier review aside.
             ledger = stack.enter_context(closing(Ledger.open(self.repo)))
             authorities = await self._authorities(stack)
             module = import_module(f"launcher.review.engines.{self.engine}")
-            engine = await stack.enter_async_context(module.engine(rules, ledger, purse))
+            engine = await stack.enter_async_context(module.engine(rules, ledger, budget))
             folder.path.mkdir(parents=True, exist_ok=True)
             stack.enter_context(folder.locked())
 
@@ -56,7 +56,7 @@ class Order:
             desk = Desk(authorities, review) if authorities else None
             try:
                 await Pipeline(
-                    case, review, folder, rules, ledger, purse, engine, desk, cache, self.tell
+                    case, review, folder, rules, ledger, budget, engine, desk, cache, self.tell
                 ).run()
             finally:
                 folder.save(review)

@@ -13,7 +13,6 @@ from pathlib import Path
 from launcher.client.options import Options
 from launcher.errors import LaunchError
 from launcher.repo.git import Repo
-from launcher.repo.supplies.survey import Survey
 from launcher.rules import Access, Role
 from launcher.sandbox import bubblewrap, environment, git_config, seatbelt, worker
 from launcher.sandbox.policy import Policy
@@ -21,6 +20,7 @@ from launcher.sandbox.probe import unavailable
 from launcher.sandbox.programs import outside, program, relays, script
 from launcher.sandbox.steady import finishing
 from launcher.sandbox.terms import Terms
+from launcher.worktrees.dependencies.installed import Survey
 
 _LINUX = sys.platform == "linux"
 

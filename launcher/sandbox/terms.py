@@ -9,13 +9,13 @@ from launcher.client.restricted import restricted_by
 from launcher.client.user_settings import config_dir, user_settings
 from launcher.places import cache_home, state_home
 from launcher.repo.git import Repo
-from launcher.repo.supplies.survey import Survey
 from launcher.rules import Access
 from launcher.sandbox import credentials, git_config, seccomp
 from launcher.sandbox.gate import Gate, Hosts
 from launcher.sandbox.policy import Policy
 from launcher.sandbox.steady import steady
 from launcher.sandbox.user_rules import UserRules
+from launcher.worktrees.dependencies.installed import Survey
 
 _HISTORY = ("HEAD", "objects", "refs", "packed-refs", "shallow", "info")
 

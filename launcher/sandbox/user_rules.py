@@ -5,11 +5,11 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
 from launcher.client.user_settings import SettingsFile
+from launcher.globs import remainders
 
 _FILE_RULE = re.compile(r"(Read|Edit|Write)\((.+)\)", re.DOTALL)
 _FETCH_RULE = re.compile(r"WebFetch\(domain:(.+)\)")
@@ -111,19 +111,8 @@ def _moved(rule: FileRule, checkout: Path) -> Iterator[FileRule]:
         return
     yield FileRule(tool, base, rest)
     if checkout.is_relative_to(real):
-        remainders = _remainders(parts, checkout.relative_to(real).parts)
-        yield from (FileRule(tool, None, pattern) for pattern in sorted(set(remainders)))
-
-
-def _remainders(pattern: Sequence[str], folders: Sequence[str]) -> Iterator[str]:
-    """What is left of a pattern after each way in which its start can match the folders."""
-    if pattern and not folders:
-        yield "/".join(pattern)
-    elif pattern and pattern[0] == "**":
-        yield from _remainders(pattern, folders[1:])
-        yield from _remainders(pattern[1:], folders)
-    elif pattern and fnmatchcase(folders[0], pattern[0]):
-        yield from _remainders(pattern[1:], folders[1:])
+        left = remainders(parts, checkout.relative_to(real).parts)
+        yield from (FileRule(tool, None, "/".join(pattern)) for pattern in sorted(left) if pattern)
 
 
 def _matches(base: Path, pattern: str) -> list[Path]:

@@ -47,7 +47,7 @@ class Calls:
 
 
 @dataclass
-class Purse:
+class Budget:
     """The money of one batch or review, which all of its sessions share."""
 
     limit: float

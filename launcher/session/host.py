@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from launcher.client.hooks import Hook
 from launcher.errors import LaunchError
 from launcher.ledger.store import Ledger
-from launcher.session.runtime import Runtime, Ticket
+from launcher.session.runtime import Runtime, Token
 from launcher.session.session import Session
 
 
@@ -50,16 +50,16 @@ class Host:
                 listener.close()
 
     @contextmanager
-    def admit(self, session: Session, ticket: Ticket) -> Iterator[None]:
+    def admit(self, session: Session, token: Token) -> Iterator[None]:
         self.ledger.save(session.record)
-        self._sessions[f"Bearer {ticket.token}"] = session
+        self._sessions[f"Bearer {token.secret}"] = session
         if session.tools and not self._mcp_server:
             self._mcp_server = asyncio.create_task(self._serve_tools())
         try:
             yield
         finally:
-            del self._sessions[f"Bearer {ticket.token}"]
-            shutil.rmtree(ticket.folder, ignore_errors=True)
+            del self._sessions[f"Bearer {token.secret}"]
+            shutil.rmtree(token.folder, ignore_errors=True)
 
     async def _serve_tools(self) -> None:
         """Importing `mcp` takes most of a second, which a batch of plain workers never pays."""

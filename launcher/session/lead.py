@@ -30,7 +30,7 @@ from launcher.client.passthrough import HOOKLESS_MODES, SOURCES, Passthrough
 from launcher.client.user_settings import SettingsFile
 from launcher.errors import LaunchError
 from launcher.rules import Role, Rules
-from launcher.session.runtime import Runtime, Ticket
+from launcher.session.runtime import Runtime, Token
 from launcher.terminal import say
 
 # Leave the alternate screen, show the cursor, and turn off mouse, focus, paste and keyboard reports.
@@ -82,12 +82,12 @@ class Lead:
     def system_prompt(self) -> str:
         return "\n".join([self.rules.prompt(self.role), *self.given.appended])
 
-    def command(self, url: str, ticket: Ticket) -> Command:
+    def command(self, url: str, token: Token) -> Command:
         options = self.given.options + own_tools(self.role) + pins(self.role) + stay_attached()
-        options += hooks_at(url, ticket.token) + no_proxy(self._env)
+        options += hooks_at(url, token.secret) + no_proxy(self._env)
         options += announce(warning) if (warning := self.hooks_warning) else Options()
-        options += tools_at(url, ticket.token) + long_cache() if self.role.dispatches else Options()
-        command = Command.build(options, "--append-system-prompt-file", self.system_prompt, ticket.folder)
+        options += tools_at(url, token.secret) + long_cache() if self.role.dispatches else Options()
+        command = Command.build(options, "--append-system-prompt-file", self.system_prompt, token.folder)
         operands = [*filter(None, [self.prompt]), *self.given.operands]
         return replace(command, argv=[*command.argv, "--", *operands]) if operands else command
 
@@ -128,9 +128,9 @@ class LeadProcess:
 
 
 @contextmanager
-def started(lead: Lead, runtime: Runtime, ticket: Ticket) -> Iterator[LeadProcess]:
+def started(lead: Lead, runtime: Runtime, token: Token) -> Iterator[LeadProcess]:
     modes = termios.tcgetattr(0) if os.isatty(0) else None
-    command = lead.command(runtime.url, ticket)
+    command = lead.command(runtime.url, token)
     command.write_files()
     if lead.given.options.settings:
         command.require_valid_settings()

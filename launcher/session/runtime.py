@@ -16,10 +16,10 @@ from launcher.places import state_home
 
 
 @dataclass(frozen=True)
-class Ticket:
+class Token:
     """A session's way in to the server."""
 
-    token: str = field(repr=False)
+    secret: str = field(repr=False)
     folder: Path
 
 
@@ -47,8 +47,8 @@ class Runtime:
         self.socket.close()
         self._reaper.communicate()
 
-    def ticket(self) -> Ticket:
-        return Ticket(os.urandom(32).hex(), self._folder / os.urandom(4).hex())
+    def token(self) -> Token:
+        return Token(os.urandom(32).hex(), self._folder / os.urandom(4).hex())
 
     @contextmanager
     def watching(self, target: int) -> Iterator[None]:

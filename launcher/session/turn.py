@@ -9,7 +9,7 @@ from launcher.client.command import HEADLESS, Command, no_proxy, pins, tools_at
 from launcher.client.options import Options
 from launcher.client.stream import Ending, Outcome, Question, Spent, Stream, opening
 from launcher.rules import Role
-from launcher.session.budget import Clock, Purse, charge_for
+from launcher.session.budget import Budget, Clock, charge_for
 from launcher.session.host import Host
 from launcher.session.process import Child, spawn, uninterrupted
 from launcher.session.session import Session
@@ -29,22 +29,22 @@ class Turn:
     cwd: Path
     options: Options
     """The session's confinement. The pins, the hooks and the tools are added here."""
-    purse: Purse
+    budget: Budget
     minutes: float
 
     async def run(self, prompt: str, *, resume: bool = False) -> Ending:
         """Every way of ending is an Ending, except that being cancelled raises."""
         session, runtime = self.session, self.host.runtime
-        ticket = runtime.ticket()
+        token = runtime.token()
         options = self.options + HEADLESS + pins(self.role)
         options += Options(args=("--resume" if resume else "--session-id", session.record.id))
         if session.tools:
-            options += tools_at(runtime.url, ticket.token) + no_proxy({**os.environ, **options.env})
-        command = Command.build(options, "--system-prompt-file", self.system_prompt, ticket.folder)
+            options += tools_at(runtime.url, token.secret) + no_proxy({**os.environ, **options.env})
+        command = Command.build(options, "--system-prompt-file", self.system_prompt, token.folder)
         ending = Ending(Outcome.STOPPED, "interrupted")
         session.record.outcome = session.record.ended = None
         session.tools_listed.clear()  # each client process asks for them anew
-        with self.host.admit(session, ticket):
+        with self.host.admit(session, token):
             try:
                 command.write_files()
                 async with spawn(runtime, command.argv, command.env, self.cwd) as client:
@@ -96,15 +96,15 @@ class _Reader:
         return self._stopped or ending or Ending(Outcome.ERROR, died)
 
     def _pay(self, spent: Spent) -> None:
-        session, purse = self._turn.session, self._turn.purse
+        session, budget = self._turn.session, self._turn.budget
         session.ledger.add_usage(session.record.id, spent.usage)
         charge = charge_for(spent.usage)
-        purse.spent += charge - self._charged.get(spent.usage.id, 0.0)
+        budget.spent += charge - self._charged.get(spent.usage.id, 0.0)
         self._charged[spent.usage.id] = charge
         if not session.heard:
             self._stop(Ending(Outcome.OUTAGE, _NO_HOOKS))
-        elif purse.halt and spent.goes_on:
-            self._stop(Ending(Outcome.STOPPED, purse.halt))
+        elif budget.halt and spent.goes_on:
+            self._stop(Ending(Outcome.STOPPED, budget.halt))
 
     def _stop(self, ending: Ending) -> None:
         if not self._stopped:

@@ -6,8 +6,9 @@ import re
 import pytest
 
 from launcher.batch.plan import MAX_UNITS, parse_order
-from launcher.batch.scope import is_test, matches, out_of_scope
+from launcher.batch.scope import is_test, out_of_scope
 from launcher.errors import LaunchError
+from launcher.globs import matches
 from tests.batch.scenario import unit
 
 

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from launcher.client.binary import carried_client, find_client
+from launcher.doctor.delivery import judge
+from launcher.doctor.trials import run_trials
 from launcher.rehearsal.api import DUMMY_KEY
-from launcher.rehearsal.doctor.delivery import judge
-from launcher.rehearsal.doctor.trials import run_trials
 from launcher.repo.git import Repo
 from launcher.rules import load_rules
 from tests.doctor.support import client_that_drops_our_settings, doctor, endpoint, program, write_settings

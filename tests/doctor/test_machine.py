@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from launcher.rehearsal.doctor import machine
+from launcher.doctor import machine
 from launcher.repo.git import Repo
 from launcher.rules import load_rules
 from tests.doctor.support import doctor, program, without_a_client

@@ -1,6 +1,6 @@
 import pytest
 
-from launcher.rehearsal.doctor.online import ask
+from launcher.doctor.online import ask
 from launcher.rules import load_rules
 from tests.doctor.support import doctor, endpoint, write_settings
 

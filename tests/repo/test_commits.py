@@ -11,7 +11,7 @@ from launcher.repo.commits import (
     set_ref,
     with_markers,
 )
-from tests.repo.conftest import REF
+from tests.worktrees.conftest import REF
 
 LINES = "1\n2\n3\n4\n5\n"
 

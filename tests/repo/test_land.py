@@ -5,7 +5,7 @@ import pytest
 from launcher.errors import LaunchError
 from launcher.repo.land import Landed, land
 from launcher.repo.snapshot import snapshot
-from tests.repo.conftest import REF, listing, write
+from tests.worktrees.conftest import REF, listing, write
 
 LINES = "1\n2\n3\n4\n5\n"
 

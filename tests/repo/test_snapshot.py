@@ -1,10 +1,10 @@
 import pytest
 
 from launcher.repo.git import Repo
-from launcher.repo.pool import Pool
 from launcher.repo.snapshot import Base, snapshot
-from tests.repo.conftest import REF, listing, write
+from launcher.worktrees.pool import Pool
 from tests.support import Checkout
+from tests.worktrees.conftest import REF, listing, write
 
 
 def files_of(checkout, commit):

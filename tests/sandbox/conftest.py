@@ -15,9 +15,9 @@ from launcher.places import state_home
 from launcher.rehearsal.api import ScriptedApi
 from launcher.rehearsal.script import bash, steps
 from launcher.repo.git import Repo
-from launcher.repo.pool import Pool
 from launcher.rules import Access, Role
 from launcher.sandbox import Sandbox
+from launcher.worktrees.pool import Pool
 from tests.support import Checkout
 
 WORKER = Role("worker", "Works.", "sonnet", "medium", None, (), None, "", "worker.md")

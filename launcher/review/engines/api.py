@@ -18,7 +18,7 @@ from launcher.errors import LaunchError
 from launcher.ledger.store import Ledger
 from launcher.review.engines import Engine
 from launcher.rules import Role, Rules
-from launcher.session.budget import Purse, charge_for
+from launcher.session.budget import Budget, charge_for
 from launcher.session.session import Session
 
 _MAX_TOKENS = 64_000
@@ -26,18 +26,18 @@ _RETRIES = 6
 
 
 @asynccontextmanager
-async def engine(rules: Rules, ledger: Ledger, purse: Purse) -> AsyncIterator[Engine]:
+async def engine(rules: Rules, ledger: Ledger, budget: Budget) -> AsyncIterator[Engine]:
     async with anthropic.AsyncAnthropic(max_retries=_RETRIES) as client:
         if not (client.api_key or client.auth_token or client.credentials):
             raise LaunchError("--engine api needs a key. Set ANTHROPIC_API_KEY.")
-        yield lambda role, session: _Conversation(client, rules, purse, role, session).tell
+        yield lambda role, session: _Conversation(client, rules, budget, role, session).tell
 
 
 @dataclass
 class _Conversation:
     client: anthropic.AsyncAnthropic
     rules: Rules
-    purse: Purse
+    budget: Budget
     role: Role
     session: Session
     messages: list[MessageParam] = field(default_factory=list)
@@ -93,7 +93,7 @@ class _Conversation:
         usage = Usage.of(message.model_dump(include={"id", "model", "usage"}))
         self.session.record.model, self.session.record.effort = message.model, self.role.effort
         self.session.ledger.add_usage(self.session.record.id, usage)
-        self.purse.spent += charge_for(usage)
+        self.budget.spent += charge_for(usage)
         return message
 
     async def _run(self, call: ToolUseBlock) -> ToolResultBlockParam:

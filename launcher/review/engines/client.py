@@ -12,7 +12,7 @@ from launcher.client.stream import Ending
 from launcher.ledger.store import Ledger
 from launcher.review.engines import Conversation, Engine
 from launcher.rules import Role, Rules
-from launcher.session.budget import Purse
+from launcher.session.budget import Budget
 from launcher.session.host import Host
 from launcher.session.runtime import Runtime
 from launcher.session.session import Session
@@ -26,13 +26,13 @@ def bare() -> Options:
 
 
 @asynccontextmanager
-async def engine(rules: Rules, ledger: Ledger, purse: Purse) -> AsyncIterator[Engine]:
+async def engine(rules: Rules, ledger: Ledger, budget: Budget) -> AsyncIterator[Engine]:
     find_client()
     options = bare()
 
     def converse(role: Role, session: Session) -> Conversation:
         prompt, minutes = rules.prompt(role), rules.config.unit_minutes
-        turn = Turn(host, session, role, prompt, Path(empty), options, purse, minutes)
+        turn = Turn(host, session, role, prompt, Path(empty), options, budget, minutes)
         begun = False
 
         async def tell(text: str) -> Ending:

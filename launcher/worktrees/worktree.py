@@ -1,6 +1,5 @@
 """One leased worktree: reset it, let a worker write, save what it wrote."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,18 +8,19 @@ from functools import cached_property
 from pathlib import Path
 
 from launcher.errors import LaunchError
+from launcher.locks import Lock
 from launcher.repo.commits import commit_tree, read_ref, set_ref, tree_of
-from launcher.repo.contents import MADE_BY_SETUP, Contents
 from launcher.repo.files import explained, is_folder, remove, write_whole
 from launcher.repo.git import Git, GitError, Repo
-from launcher.repo.harvest import harvest, products
-from launcher.repo.inventory import let_clock_tick
-from launcher.repo.plain import plain_git
-from launcher.repo.supplies.environment import environment, lfs_storage
-from launcher.repo.supplies.submodules import gitlinks, submodule
-from launcher.repo.supplies.supply import Supply
-from launcher.repo.supplies.survey import Survey
-from launcher.repo.switch import steps_between, switch
+from launcher.worktrees.contents import MADE_BY_SETUP, Contents
+from launcher.worktrees.dependencies.environment import environment, lfs_storage
+from launcher.worktrees.dependencies.installed import Survey
+from launcher.worktrees.dependencies.submodules import gitlinks, submodule
+from launcher.worktrees.dependencies.supply import Supply
+from launcher.worktrees.inventory import let_clock_tick
+from launcher.worktrees.leftovers import harvest, products
+from launcher.worktrees.safe_git import safe_git
+from launcher.worktrees.switch import steps_between, switch
 
 STRANDED = "+stranded"
 """Appended to a ref, it names a commit with the files that `save` could not carry."""
@@ -38,7 +38,7 @@ class Saved:
 class Worktree:
     """A folder for one worker or check at a time. Its records lie beside it, out of the worker's reach."""
 
-    def __init__(self, repo: Repo, path: Path, lock: int, survey: Survey, *, sandboxed: bool) -> None:
+    def __init__(self, repo: Repo, path: Path, lock: Lock, survey: Survey, *, sandboxed: bool) -> None:
         self.path = path
         self._repo, self._lock, self._survey, self._sandboxed = repo, lock, survey, sandboxed
         self._records = path.with_name(".launch")
@@ -48,15 +48,13 @@ class Worktree:
 
     def release(self) -> None:
         """Hand the worktree back. If an open claim cannot be saved now, the next to lease it tries again."""
-        if self._lock < 0:
+        if not self._lock.held:
             return
         try:
             with suppress(LaunchError):
                 self.rescue()
         finally:
-            fcntl.flock(self._lock, fcntl.LOCK_UN)
-            os.close(self._lock)
-            self._lock = -1
+            self._lock.release()
 
     def reset(self, commit: str, *, dependencies: bool = True) -> None:
         """Make the folder exactly `commit`, with pristine dependencies and included files."""
@@ -141,8 +139,8 @@ class Worktree:
 
     @cached_property
     def _git(self) -> Git:
-        git = plain_git(self._repo.common_dir, self.path).with_index(self._index)
-        return replace(git, holding=(self._lock,))
+        git = safe_git(self._repo.common_dir, self.path).with_index(self._index)
+        return replace(git, holding=(self._lock.descriptor,))
 
     def _read(self) -> Contents | None:
         return Contents.read(self._contents) if is_folder(self.path) and self._index.exists() else None

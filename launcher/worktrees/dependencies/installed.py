@@ -10,9 +10,9 @@ from pathlib import Path
 
 from launcher.repo.files import lineage, owner
 from launcher.repo.git import Git, Repo
-from launcher.repo.supplies.node import NodeModules
-from launcher.repo.supplies.python import Python
-from launcher.repo.supplies.supply import Relocation, Supply, version_of
+from launcher.worktrees.dependencies.node import NodeModules
+from launcher.worktrees.dependencies.python import Python
+from launcher.worktrees.dependencies.supply import Relocation, Supply, version_of
 
 _INCLUDE = ".worktreeinclude"
 _USUAL_VENVS = (".venv", "venv")

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from launcher.repo.supplies.supply import Relocation, Supply, version_of
+from launcher.worktrees.dependencies.supply import Relocation, Supply, version_of
 
 _PROBE = """import json, site, sys, sysconfig
 print(json.dumps([sys.prefix, sys.executable, "python%d.%d" % sys.version_info[:2],

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from launcher.repo.files import behind_link, entries, is_folder, is_placeholder, owner, remove, status
 from launcher.repo.git import Git
-from launcher.repo.inventory import Drift
-from launcher.repo.switch import disturbed
+from launcher.worktrees.inventory import Drift
+from launcher.worktrees.switch import disturbed
 
 
 @dataclass(frozen=True)

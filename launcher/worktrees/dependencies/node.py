@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from launcher.repo.files import remove, write_whole
-from launcher.repo.supplies.supply import Relocation, Supply, version_of
+from launcher.worktrees.dependencies.supply import Relocation, Supply, version_of
 
 _MANAGERS_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
 # Results computed from the checkout's code; tools must also be free to write these anew.

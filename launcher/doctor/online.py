@@ -10,8 +10,8 @@ import anthropic
 
 from launcher.client.models import resolve_alias
 from launcher.client.restricted import restricted
+from launcher.doctor.findings import Arrival, Finding, Prompt, Status
 from launcher.errors import LaunchError
-from launcher.rehearsal.doctor.findings import Arrival, Finding, Prompt, Status
 from launcher.repo.git import Repo
 from launcher.rules import Role, Rules
 from launcher.wording import listing

@@ -8,8 +8,8 @@ import pytest
 
 from launcher.repo.commits import Change, changes, read_ref
 from launcher.repo.snapshot import snapshot
-from tests.repo.conftest import REF, listing, shell, write
 from tests.support import Checkout
+from tests.worktrees.conftest import REF, listing, shell, write
 
 
 def test_a_worktree_is_the_commit_on_a_detached_head_outside_the_repository(repo, lease):

@@ -1,8 +1,6 @@
 """A repository's worktrees, kept warm outside it and shared by all its launchers."""
 
-import fcntl
 import itertools
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,11 +8,12 @@ from typing import Literal
 
 from launcher import places
 from launcher.errors import LaunchError
+from launcher.locks import Lock
 from launcher.repo.files import explained
 from launcher.repo.git import GitError, Repo
-from launcher.repo.supplies.survey import Survey
-from launcher.repo.worktree import Saved, Worktree
 from launcher.terminal import say
+from launcher.worktrees.dependencies.installed import Survey
+from launcher.worktrees.worktree import Saved, Worktree
 
 __all__ = ["Pool", "Saved", "Worktree"]
 
@@ -69,12 +68,8 @@ class Pool:
     def _take(self, slot: Path) -> Worktree | None:
         if slot in self._unsaved:
             return None
-        # The lock file is never removed: two holders could then each lock a file of that name.
-        lock = os.open(slot.with_suffix(".lock"), os.O_RDWR | os.O_CREAT, 0o600)
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(lock)
+        lock = Lock.if_free(slot.with_suffix(".lock"))
+        if lock is None:
             return None
         worktree = Worktree(self._repo, slot / self._name, lock, self.survey, sandboxed=self._sandboxed)
         try:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from launcher.repo.supplies.supply import Relocation, Supply
+from launcher.worktrees.dependencies.supply import Relocation, Supply
 
 _LFS_STORAGE = ".launch-lfs"
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH")

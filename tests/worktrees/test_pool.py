@@ -7,15 +7,15 @@ import pytest
 
 from launcher.errors import LaunchError
 from launcher.repo.commits import Change, changes, read_ref, set_ref
-from launcher.repo.pool import Pool
-from tests.repo.conftest import REF, listing, write
+from launcher.worktrees.pool import Pool
 from tests.support import PROJECT
+from tests.worktrees.conftest import REF, listing, write
 
 START = f"""
 import os, sys
 sys.path.insert(0, {str(PROJECT)!r})
 from launcher.repo.git import Repo
-from launcher.repo.pool import Pool
+from launcher.worktrees.pool import Pool
 pool = Pool(Repo.find())
 worktree = pool.lease("work")
 """

@@ -16,17 +16,17 @@ from launcher.client.options import Options
 from launcher.client.passthrough import Passthrough
 from launcher.client.stream import Outcome
 from launcher.client.user_settings import SettingsFile, user_settings
+from launcher.doctor.diversion import diverted, for_a_lead
+from launcher.doctor.probes import Probe, Way, probes
 from launcher.errors import LaunchError
 from launcher.ledger.store import Ledger
 from launcher.rehearsal.api import ScriptedApi
-from launcher.rehearsal.doctor.diversion import diverted, for_a_lead
-from launcher.rehearsal.doctor.probes import Probe, Way, probes
 from launcher.rehearsal.script import Request
 from launcher.repo.git import Git, Repo
 from launcher.review.engines.client import bare
 from launcher.rules import Role, Rules
 from launcher.sandbox import Sandbox
-from launcher.session.budget import Purse
+from launcher.session.budget import Budget
 from launcher.session.host import Host
 from launcher.session.lead import Lead
 from launcher.session.process import spawn, together
@@ -100,9 +100,9 @@ class _Bench:
     async def _lead(self, role: Role, session: Session, diversion: Options) -> str:
         runtime = self.host.runtime
         given = Passthrough(for_a_lead(self.settings) + diversion, (), ())
-        ticket = runtime.ticket()
-        command = Lead(self.rules, role, _PROMPT, given, self.settings).command(runtime.url, ticket)
-        with self.host.admit(session, ticket):
+        token = runtime.token()
+        command = Lead(self.rules, role, _PROMPT, given, self.settings).command(runtime.url, token)
+        with self.host.admit(session, token):
             command.write_files()
             async with spawn(runtime, command.argv, command.env, Path.cwd()) as client:
                 client.input.close()
@@ -118,8 +118,9 @@ class _Bench:
         return await self._turn(role, session, self._folder(), bare() + diversion)
 
     async def _turn(self, role: Role, session: Session, cwd: Path, options: Options) -> str:
-        prompt, purse, minutes = self.rules.prompt(role), Purse(float("inf")), self.rules.config.unit_minutes
-        ending = await Turn(self.host, session, role, prompt, cwd, options, purse, minutes).run(_PROMPT)
+        prompt, minutes = self.rules.prompt(role), self.rules.config.unit_minutes
+        budget = Budget(float("inf"))
+        ending = await Turn(self.host, session, role, prompt, cwd, options, budget, minutes).run(_PROMPT)
         return "" if ending.outcome is Outcome.FINISHED else ending.text
 
     def _folder(self) -> Path:

@@ -7,8 +7,8 @@ import subprocess
 from pathlib import Path
 
 from launcher.client.binary import client_version, dotted, find_client
+from launcher.doctor.findings import Finding, Status
 from launcher.errors import LaunchError
-from launcher.rehearsal.doctor.findings import Finding, Status
 from launcher.repo.git import GitError, Repo
 from launcher.rules import Rules
 from launcher.rules.files import loose_file

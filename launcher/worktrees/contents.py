@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from launcher.repo.files import behind_link, lineage, owner, prune, remove, status, write_whole
-from launcher.repo.inventory import Inventory
-from launcher.repo.supplies.supply import Supply
-from launcher.repo.switch import Step
+from launcher.worktrees.dependencies.supply import Supply
+from launcher.worktrees.inventory import Inventory
+from launcher.worktrees.switch import Step
 
 MADE_BY_SETUP = "setup"
 """The version of a supply that the `setup` command made."""

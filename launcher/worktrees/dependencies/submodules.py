@@ -5,8 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from launcher.repo.git import Git
-from launcher.repo.plain import plain_git
-from launcher.repo.supplies.supply import Supply
+from launcher.worktrees.dependencies.supply import Supply
+from launcher.worktrees.safe_git import safe_git
 
 
 def gitlinks(git: Git, commit: str) -> dict[str, str]:
@@ -26,7 +26,7 @@ def _fill(clone: Path, commit: str, target: Path) -> None:
     if not (clone / ".git").exists() or not Git(clone).run("cat-file", "-t", commit, ok=(0, 128)):
         return
     with TemporaryDirectory(prefix="launch-index-") as scratch:
-        git = plain_git(clone / ".git", target).with_index(Path(scratch, "index"))
+        git = safe_git(clone / ".git", target).with_index(Path(scratch, "index"))
         git.run("read-tree", "--reset", "-u", commit)
     for path, inner in gitlinks(git, commit).items():
         _fill(clone / path, inner, target / path)

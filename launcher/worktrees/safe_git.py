@@ -25,7 +25,7 @@ _SETTINGS = (
 )
 
 
-def plain_git(git_dir: Path, folder: Path) -> Git:
+def safe_git(git_dir: Path, folder: Path) -> Git:
     """Naming both places outright means that no `.git` in `folder` is ever consulted."""
     configured = Git(git_dir.parent, {"GIT_DIR": str(git_dir)}).fields(
         "config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1)

@@ -11,10 +11,10 @@ import pytest
 
 from launcher.repo.commits import Change, changes
 from launcher.repo.git import Repo
-from launcher.repo.pool import Pool
 from launcher.repo.snapshot import snapshot
-from tests.repo.conftest import REF, listing, shell, write
+from launcher.worktrees.pool import Pool
 from tests.support import Checkout
+from tests.worktrees.conftest import REF, listing, shell, write
 
 FINDER = """import importlib.machinery, sys
 class Finder:

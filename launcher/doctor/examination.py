@@ -3,12 +3,12 @@
 import shutil
 from collections.abc import Callable
 
+from launcher.doctor import machine
+from launcher.doctor.delivery import judge
+from launcher.doctor.findings import Finding, Status
+from launcher.doctor.report import Report
+from launcher.doctor.trials import run_trials
 from launcher.errors import LaunchError
-from launcher.rehearsal.doctor import machine
-from launcher.rehearsal.doctor.delivery import judge
-from launcher.rehearsal.doctor.findings import Finding, Status
-from launcher.rehearsal.doctor.report import Report
-from launcher.rehearsal.doctor.trials import run_trials
 from launcher.repo.git import Repo
 from launcher.rules import Rules
 
@@ -39,7 +39,7 @@ def examine(read_rules: Callable[[Repo | None], tuple[Rules, list[str]]], *, onl
         except LaunchError as error:  # such as a settings file that cannot be read
             findings.append(Finding(Status.FAILED, "delivery", str(error)))
     if online:
-        from launcher.rehearsal.doctor.online import ask  # the SDK is slow to import
+        from launcher.doctor.online import ask  # the SDK is slow to import
 
         report.prompts, answers = ask(repo, rules, report.arrivals)
         findings += answers

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 
 from launcher.client.options import Json
-from launcher.rehearsal.doctor.findings import Arrival, Finding, Prompt, Status
-from launcher.wording import aligned
+from launcher.columns import aligned
+from launcher.doctor.findings import Arrival, Finding, Prompt, Status
 
 
 @dataclass

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from launcher.client.command import DELEGATING_TOOLS
 from launcher.client.models import breaks_pin
-from launcher.rehearsal.doctor.findings import Arrival, Finding, Status
-from launcher.rehearsal.doctor.trials import Trial
+from launcher.doctor.findings import Arrival, Finding, Status
+from launcher.doctor.trials import Trial
 from launcher.rehearsal.script import Request
 from launcher.rules import Rules
 

@@ -1,0 +1,68 @@
+import os
+import subprocess
+
+import pytest
+
+from launcher.repo.git import Repo
+from launcher.repo.snapshot import snapshot
+from launcher.worktrees.pool import Pool
+from tests.support import Checkout
+
+REF = "refs/launch/batch/unit"
+
+
+@pytest.fixture
+def found(repo):
+    return Repo.find(repo.path)
+
+
+@pytest.fixture
+def pool(found):
+    return Pool(found)
+
+
+@pytest.fixture
+def lease(found, pool):
+    """Lease a worktree, reset to the checkout as it stands."""
+    leased = []
+
+    def lease(kind="work", pool=pool):
+        leased.append(pool.lease(kind))
+        leased[-1].reset(snapshot(found).commit)
+        return leased[-1]
+
+    yield lease
+    for worktree in leased:
+        worktree.release()
+
+
+def write(worktree, files):
+    Checkout(worktree.path).write(files)
+
+
+def listing(folder):
+    """Every entry but the root's .git, with its mode and content."""
+    paths = (path for path in folder.rglob("*") if path.relative_to(folder).parts[0] != ".git")
+    return {str(path.relative_to(folder)): (path.lstat().st_mode, _content(path)) for path in paths}
+
+
+def _content(path):
+    return path.readlink() if path.is_symlink() else path.is_file() and path.read_bytes()
+
+
+def shell(worktree, command):
+    """Run a command as a check would be: offline, and with nothing else writable."""
+    scratch = worktree.path.parent.parent / "scratch"
+    scratch.mkdir(exist_ok=True)
+    env = os.environ | worktree.env()
+    env |= dict.fromkeys(("TMPDIR", "XDG_CACHE_HOME", "npm_config_cache"), str(scratch))
+    writable = [word for path in (worktree.path, scratch) for word in ("--bind", path, path)]
+    confined = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--unshare-net", *writable]
+    return subprocess.run(
+        [*confined, "bash", "-c", command],
+        cwd=worktree.path,
+        env=env,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
