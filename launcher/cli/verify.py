@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -58,10 +59,12 @@ def _name_within(folder: Path, quotes: Path) -> list[str]:
 
 
 def _as_json(citation: "Citation", verdict: "Verdict") -> str:
-    where = vars(verdict.passage) if verdict.passage else {}
-    nearest = verdict.nearest and vars(verdict.nearest)
+    where = asdict(verdict.passage) if verdict.passage else {}
+    nearest = verdict.nearest and asdict(verdict.nearest)
     result = {"ok": verdict.ok, "reason": verdict.reason, "message": verdict.message, **vars(citation)}
-    result |= {key: where.get(key) for key in ("place", "start", "end", "original", "sentence")}
+    result |= {
+        key: where.get(key) for key in ("place", "start", "end", "original", "sentence", "row", "recognised")
+    }
     result["nearest"] = nearest
     line = json.dumps(result, ensure_ascii=False)  # readable, unless it would carry control characters
     return line if line.isprintable() else json.dumps(result)
@@ -70,6 +73,8 @@ def _as_json(citation: "Citation", verdict: "Verdict") -> str:
 def _as_text(citation: "Citation", verdict: "Verdict") -> str:
     if passage := verdict.passage:
         lines = [f"ok, line {citation.line}: {passage.source}, {passage.place}", passage.sentence]
+        if passage.recognised:
+            lines.append(verdict.message)
     else:
         lines = [f"MISS, line {citation.line}: {verdict.message}", f"quote:  {citation.quote}"]
         if nearest := verdict.nearest:

@@ -6,12 +6,14 @@
     materials.without(["memo.docx"])             # a view that shares what was already read
     materials.verify("lease.pdf", quote)         # Verdict: ok, reason, message, passage, nearest
     materials.search("押金", offset=20)           # Hits: total, passages
+    materials.picture("lease.pdf", 3, passage)   # page 3 as a PNG, with the passage marked
 
     document = materials.document("lease.pdf")   # or read_document(path), or text_document(name, text)
     document.text, document.place(offset)        # for paged reading; "page 3"
     document.folded                              # the text less its layout, to compare documents by
     verify(document, quote)                      # Verdict
     occurrences(document, quote)                 # every Passage that verifies
+    passage_at(document, start, end)             # the Passage at offsets that were found before
     search([document], "deposit")                # Hits
 
 A file that cannot be read is a `Document` whose `unreadable` says why, and a quote that is not found is
@@ -23,8 +25,9 @@ from launcher.evidence.errors import EvidenceError
 from launcher.evidence.finding import Hits, search
 from launcher.evidence.matching import occurrences, verify
 from launcher.evidence.materials import Materials
-from launcher.evidence.passages import Passage
+from launcher.evidence.passages import Passage, passage_at
 from launcher.evidence.readers import read_document, text_document
+from launcher.evidence.rows import Row
 from launcher.evidence.verdicts import Reason, Verdict
 
 __all__ = [
@@ -34,8 +37,10 @@ __all__ = [
     "Materials",
     "Passage",
     "Reason",
+    "Row",
     "Verdict",
     "occurrences",
+    "passage_at",
     "read_document",
     "search",
     "text_document",

@@ -6,9 +6,10 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from launcher.evidence.regions import Regions
+from launcher.evidence.rows import BAR, RowSpan
 from launcher.evidence.views import Span, View
 
-BAR = "|"  # stands around the cells of a table, and never inside one
 STRIKE = "~~"
 
 
@@ -43,6 +44,12 @@ class Document:
     """What stands between cells in a row that was copied from the file itself."""
     struck: tuple[Span, ...] = field(default=(), repr=False)
     """What is struck out, in order. In the text, `STRIKE` stands on each side of it."""
+    rows: tuple[RowSpan, ...] = field(default=(), repr=False)
+    recognised: tuple[Span, ...] = field(default=(), repr=False)
+    """What text recognition, ours or a scanner's, made of a picture; in order."""
+    regions: Regions = field(default_factory=Regions, repr=False)
+    pages: int = 0
+    """How many pages can be shown as pictures: those of a PDF or an image file."""
 
     @property
     def problem(self) -> str | None:
@@ -71,6 +78,14 @@ class Document:
         index = bisect_right(self.struck, start, key=lambda span: span[0])
         return index > 0 and end <= self.struck[index - 1][1]
 
+    def is_recognised(self, start: int, end: int) -> bool:
+        """Whether any of a span comes from text recognition."""
+        return _overlaps(self.recognised, start, end)
+
+    def row_at(self, offset: int) -> RowSpan | None:
+        index = bisect_right(self.rows, offset, key=lambda row: row.start)
+        return self.rows[index - 1] if index and offset < self.rows[index - 1].end else None
+
     @cached_property
     def views(self) -> tuple[View, ...]:
         """The whole text first, then the text less one more kind of aside each time."""
@@ -84,6 +99,11 @@ class Document:
     def view_at(self, offset: int) -> tuple[View, int]:
         """The barest view that holds a character, which shows its true neighbours; and its offset there."""
         return next((view, at) for view in self.views[::-1] if (at := view.from_source(offset)) is not None)
+
+
+def _overlaps(spans: tuple[Span, ...], start: int, end: int) -> bool:
+    index = bisect_right(spans, start, key=lambda span: span[1])
+    return index < len(spans) and spans[index][0] < end
 
 
 def _column(number: int) -> str:

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from launcher.evidence.document import BAR, Document
+from launcher.evidence.document import Document
 from launcher.evidence.folding import (
     LETTER,
     NOTE_MARK,
@@ -14,6 +14,7 @@ from launcher.evidence.folding import (
     WRAPPED_NUMBER,
     with_hard_breaks,
 )
+from launcher.evidence.rows import BAR
 from launcher.evidence.verdicts import Reason
 
 _REACH = 160

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from launcher.evidence.document import BAR, Document
+from launcher.evidence.document import Document
 from launcher.evidence.edges import fault_at_edges
 from launcher.evidence.folding import BONE_SIZES, UNSPACED, same_words, skeleton, with_hard_breaks
 from launcher.evidence.nearest import difference, nearest_span
 from launcher.evidence.passages import Passage, passage_at
+from launcher.evidence.rows import BAR
 from launcher.evidence.verdicts import Reason, Verdict
 from launcher.evidence.views import Span
 
@@ -22,6 +23,7 @@ _MESSAGES = {
     Reason.CUT_NEGATION: "the quote leaves out a negation that stands next to it; quote that too",
     Reason.STRUCK_OUT: "the source has struck these words out; to quote them as such, keep the ~~ marks",
 }
+_RECOGNISED = "found in text that was recognised from a picture (OCR); check it against the page"
 _FILLER = re.compile(
     r"(?:\W*\b(?:an?|and|any|are|as|at|be|been|by|for|from|has|have|in|is|it|its|not|of|on|or|shall|such"
     r"|that|the|there|these|this|to|was|were|which|will|with)\b)+\W*",
@@ -96,7 +98,8 @@ def verify(document: Document, quote: str) -> Verdict:
     cut = None
     for span, reason in sought.judged(document):
         if reason is Reason.FOUND:
-            return Verdict(reason, _MESSAGES[reason], passage_at(document, *span))
+            passage = passage_at(document, *span)
+            return Verdict(reason, _RECOGNISED if passage.recognised else _MESSAGES[reason], passage)
         cut = cut or Verdict(reason, _MESSAGES[reason], nearest=passage_at(document, *span))
     if sought.slight and not cut:
         reason = Reason.TRIVIAL if sought.text else Reason.EMPTY

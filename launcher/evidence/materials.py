@@ -12,6 +12,7 @@ from launcher.evidence.document import Document
 from launcher.evidence.errors import MAX_FILES, EvidenceError
 from launcher.evidence.finding import Hits, search
 from launcher.evidence.matching import Quote, verify
+from launcher.evidence.passages import Passage
 from launcher.evidence.readers import read_document
 from launcher.evidence.verdicts import Reason, Verdict
 
@@ -88,6 +89,17 @@ class Materials:
         if source is not None and documents[0].unreadable:
             raise EvidenceError(f"{source} cannot be searched: {documents[0].unreadable}.")
         return search(documents, query, offset=offset, limit=limit)
+
+    def picture(self, source: str, page: int, mark: Passage | None = None, *, crop: bool = False) -> bytes:
+        """A page of a PDF or an image file as a PNG. `crop` keeps only the strip around the `mark`."""
+        from launcher.evidence.pictures import page_picture  # its libraries are slow to load
+
+        document = self.document(source)
+        if not document.pages:
+            raise EvidenceError(f"{document.name} has no pages to show. Only PDF and image files do.")
+        words = document.regions.within(mark.start, mark.end) if mark else ()
+        boxes = [box for number, box in words if number == page]
+        return page_picture(self._paths[document.name].read_bytes(), page, boxes, crop)
 
     def _resolve(self, name: str) -> str:
         """Names are only ever looked up in the listing, so none can lead out of the folder."""

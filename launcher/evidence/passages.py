@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from launcher.evidence.document import BAR, Aside, Document
+from launcher.evidence.document import Aside, Document
+from launcher.evidence.rows import BAR, Row, cells_of
 from launcher.evidence.views import View
 
 _REACH = 2_000  # of a sentence on each side, in text that has no full stops, such as a log
@@ -33,13 +34,45 @@ class Passage:
     """The source's own characters: `document.text[start:end]`."""
     sentence: str
     """The whole sentences, or the row of a table, around `original`."""
+    before: str = ""
+    after: str = ""
+    """What `sentence` holds on each side of this very occurrence."""
+    row: Row | None = None
+    """The row of a table in which the passage starts."""
+    page: int | None = None
+    """The page on which it starts, if that can be shown as a picture."""
+    recognised: bool = False
+    """Whether any of it comes from text recognition, and so may be misread."""
 
 
 def passage_at(document: Document, start: int, end: int) -> Passage:
     original = document.text[start:end]
     first, last = _lead(*document.view_at(start)), _tail(*document.view_at(end - 1))
-    sentence = _flowing(document, first, start + 1)[:-1] + original + _flowing(document, end - 1, last)[1:]
-    return Passage(document.name, document.place(start), start, end, original, sentence.strip())
+    before = _flowing(document, first, start + 1)[:-1].lstrip()
+    after = _flowing(document, end - 1, last)[1:].rstrip()
+    return Passage(
+        source=document.name,
+        place=document.place(start),
+        start=start,
+        end=end,
+        original=original,
+        sentence=(before + original + after).strip(),
+        before=before,
+        after=after,
+        row=_row(document, start, end),
+        page=next((page for page, _ in document.regions.within(start, end)), None),
+        recognised=document.is_recognised(start, end),
+    )
+
+
+def _row(document: Document, start: int, end: int) -> Row | None:
+    if not (row := document.row_at(start)):
+        return None
+    text = document.text
+    cells = cells_of(text[row.start : row.end])
+    header = cells_of(text[slice(*row.header)]) if row.header else ()
+    first, last = (min(text.count(BAR, row.start, edge), len(cells)) - 1 for edge in (start + 1, end - 1))
+    return Row(cells, header, first, max(first, last))
 
 
 def _lead(view: View, first: int) -> int:

@@ -24,7 +24,7 @@ def read(data: bytes, draft: Draft) -> None:
     rows = csv.reader(io.StringIO(text), delimiter=draft.delimiter, skipinitialspace=True)
     try:
         for number, cells in enumerate(rows, 1):
-            draft.row("", number, cells)
+            draft.sheet_row("", number, [cell.strip() for cell in cells])
     except csv.Error as error:
         raise Unreadable(f"not valid CSV at line {rows.line_num}: {error}") from error
 

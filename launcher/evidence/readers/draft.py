@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from launcher.evidence.document import BAR, STRIKE, Aside, Document, Section
+from launcher.evidence.document import STRIKE, Aside, Document, Section
 from launcher.evidence.folding import NOTE_MARK, RAISED
+from launcher.evidence.regions import Regions
+from launcher.evidence.rows import BAR, Headers, RowSpan
 from launcher.evidence.views import Span
 
 _LINES_SECTION = 10_000  # characters; bounds the counting that one place takes
@@ -26,7 +28,13 @@ class Draft:
         self.delimiter = "\t"
         self.gaps: list[str] = []
         self.struck: list[Span] = []
+        self.recognised: list[Span] = []
+        self.regions = Regions()
+        self.pages = 0
         self.size = 0
+        self._rows: list[RowSpan] = []
+        self._headers = Headers()
+        self._open_row: tuple[int, int] | None = None  # where it starts, in the text and in the parts
         self._parts: list[str] = []
         self._tail = ""
         self._sections: list[Section] = []
@@ -39,6 +47,9 @@ class Draft:
     def write(self, text: str, aside: Aside | None = None) -> None:
         if aside and text:
             self.aside(aside, [(self.size, self.size + len(text))])
+        self._append(text.replace(BAR, "｜") if self._open_row else text)
+
+    def _append(self, text: str) -> None:
         self._parts.append(text)
         self._tail = (self._tail + text[-_TAIL:])[-_TAIL:]
         self.size += len(text)
@@ -90,14 +101,41 @@ class Draft:
             line += text.count("\n", start, start + _LINES_SECTION)
         self.write(text)
 
-    def row(self, label: str, number: int, cells: Iterable[str]) -> None:
-        """A row of a sheet. The bars keep a quote from running two cells or rows into one phrase."""
-        texts = [cell.strip().replace(BAR, "｜") for cell in cells]
-        while texts and not texts[-1]:
-            texts.pop()
-        if texts:
-            self._sections.append(Section(self.size, label, "cells", number))
-            self.write(f"{BAR} {f' {BAR} '.join(texts)} {BAR}\n")
+    def cell(self) -> None:
+        """Open a cell, and its row if it is the first. Bars keep a quote from running two cells together."""
+        if self._open_row is None:
+            self._open_row = (self.size, len(self._parts))
+            self._append(f"{BAR} ")
+        else:
+            self._append(f" {BAR} ")
+
+    def end_row(self, after_blank: bool = False) -> None:
+        if self._open_row is None:
+            return
+        self._append(f" {BAR}\n")
+        start, first_part = self._open_row
+        header = self._headers.of(start, "".join(self._parts[first_part:]), after_blank)
+        self._rows.append(RowSpan(start, self.size, header))
+        self._open_row = None
+
+    def sheet_row(self, label: str, number: int, cells: Sequence[str | Callable[[], None]]) -> None:
+        """A row whose cells have addresses. A cell is its text, or a function that writes it."""
+        filled = max((index + 1 for index, cell in enumerate(cells) if cell), default=0)
+        if not filled:
+            return
+        after_blank = bool(self._sections) and self._sections[-1].number != number - 1
+        self._sections.append(Section(self.size, label, "cells", number))
+        for cell in cells[:filled]:
+            self.cell()
+            if isinstance(cell, str):
+                self.write(cell)
+            else:
+                cell()
+        self.end_row(after_blank)
+
+    def written_row(self, start: int, text: str) -> None:
+        """Note a row that a file spells out with bars of its own."""
+        self._rows.append(RowSpan(start, start + len(text), self._headers.of(start, text, False)))
 
     def include(self, part: Document) -> None:
         """Append a document within this one, such as an attachment."""
@@ -111,13 +149,32 @@ class Draft:
             )
             for kind, spans in part.asides.items():
                 self.aside(kind, spans, self.size)
-            self.struck += ((self.size + start, self.size + end) for start, end in part.struck)
+            self.struck += (_moved(span, self.size) for span in part.struck)
+            self.recognised += (_moved(span, self.size) for span in part.recognised)
+            for start, end, header in part.rows:
+                self._rows.append(
+                    RowSpan(*_moved((start, end), self.size), header and _moved(header, self.size))
+                )
             self.write(part.text)
 
     def finish(self) -> Document:
         text = "".join(self._parts)
         if self.gaps and not text.strip():
-            return Document(self.name, unreadable="; ".join(self.gaps))
-        asides = {kind: spans for kind, spans in self._asides.items() if spans}
-        gaps, sections, struck = tuple(self.gaps), tuple(self._sections), tuple(self.struck)
-        return Document(self.name, text, None, gaps, sections, asides, self.delimiter, struck)
+            return Document(self.name, unreadable="; ".join(self.gaps), pages=self.pages)
+        return Document(
+            name=self.name,
+            text=text,
+            gaps=tuple(self.gaps),
+            sections=tuple(self._sections),
+            asides={kind: spans for kind, spans in self._asides.items() if spans},
+            delimiter=self.delimiter,
+            struck=tuple(self.struck),
+            rows=tuple(self._rows),
+            recognised=tuple(self.recognised),
+            regions=self.regions,
+            pages=self.pages,
+        )
+
+
+def _moved(span: Span, by: int) -> Span:
+    return span[0] + by, span[1] + by

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from launcher.evidence.document import BAR, Aside
+from launcher.evidence.document import Aside
 from launcher.evidence.readers.draft import Draft
 from launcher.evidence.readers.numbering import numeral
 from launcher.evidence.readers.text import decode
@@ -76,7 +76,8 @@ class _Writer:
         if (parent := node.parent) and parent.tag in _MATH and node.mem_id != next(parent.iter()).mem_id:
             self._text(_MATH[parent.tag])
         if tag in ("td", "th"):
-            self._text(f" {BAR} ")
+            self._open_paragraph()
+            self._draft.cell()
             self._bare_cell = True
         elif tag == "br" and not self._fresh:
             self._draft.write("\n")
@@ -96,8 +97,7 @@ class _Writer:
         if tag in ("td", "th"):
             self._ended = self._bare_cell = False
         elif tag == "tr":
-            self._text(f" {BAR}")
-            self._draft.write("\n")
+            self._draft.end_row()
             self._fresh = True
         elif tag == "ol":
             self._lists.pop()
@@ -112,14 +112,17 @@ class _Writer:
         self._space |= text[:1].isspace()
         if not words:
             return
+        if self._space and not (self._fresh or self._ended or self._bare_cell):
+            self._draft.write(" ")
+        self._open_paragraph()
+        self._draft.write(self._label, Aside.MARK)
+        (write or self._draft.write)(words)
+        self._space, self._label, self._bare_cell = text[-1].isspace(), "", False
+
+    def _open_paragraph(self) -> None:
         if self._ended:
             self._draft.end_paragraph()
         if self._fresh or self._ended:
             self._paragraphs += 1
             self._draft.at(f"paragraph {self._paragraphs}")
-        elif self._space:
-            self._draft.write(" ")
-        self._draft.write(self._label, Aside.MARK)
-        (write or self._draft.write)(words)
-        self._fresh, self._space, self._label = False, text[-1].isspace(), ""
-        self._ended = self._bare_cell = False
+        self._fresh = self._ended = False

@@ -12,6 +12,7 @@ from launcher.evidence.views import Span
 _INSIDE = r"(?:[^\n]|\n(?!\n)){0,1000}?"
 _CODE = re.compile(rf"```(?s:.*?)(?:```|\Z)|~~~(?s:.*?)(?:~~~|\Z)|(`{{1,2}})(?=[^`]){_INSIDE}(\1)")
 _STRUCK = re.compile(rf"~~(?=\S)({_INSIDE})(?<=\S)~~")
+_ROW = re.compile(r"^\|.*\| *(?:\n|\Z)", re.M)
 _MARKUP = [
     re.compile(pattern)
     for pattern in (
@@ -36,6 +37,8 @@ def read(data: bytes, draft: Draft) -> None:
     draft.aside(Aside.MARK, (span for pattern in _MARKUP for span in _groups(pattern, prose)))
     draft.aside(Aside.CODE_MARK, _groups(_CODE, text))
     draft.struck += _groups(_STRUCK, prose)
+    for row in _ROW.finditer(text):
+        draft.written_row(row.start(), row[0])
     draft.lines(text)
 
 

@@ -14,9 +14,10 @@ from launcher.evidence.document import Aside
 from launcher.evidence.errors import MAX_PAGES, Unreadable
 from launcher.evidence.readers.draft import Draft
 from launcher.evidence.readers.pdf_furniture import Page, interruptions
-from launcher.evidence.readers.pdf_lines import Line, lines_of
+from launcher.evidence.readers.pdf_lines import Line, lines_of, turned
+from launcher.evidence.regions import Box
 
-_PDFIUM = threading.Lock()  # the library is not thread-safe, even across documents
+PDFIUM = threading.Lock()  # the library is not thread-safe, even across documents
 _STAMP = 300  # characters: as much as a stamp or a header adds to a scanned page
 _LARGE_PICTURE = 0.25  # of the page
 _GARBLED = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
@@ -26,7 +27,7 @@ _SCAN = "a scan or picture, which needs text recognition (OCR)"
 def read(data: bytes, draft: Draft) -> None:
     pages: list[Page] = []
     faults: defaultdict[str, list[int]] = defaultdict(list)
-    with _PDFIUM, closing(_open(data)) as file:
+    with PDFIUM, closing(open_pdf(data)) as file:
         if len(file) > MAX_PAGES:
             raise Unreadable(f"more than {MAX_PAGES:,} pages; split it")
         for index in range(len(file)):
@@ -39,10 +40,11 @@ def read(data: bytes, draft: Draft) -> None:
     draft.gaps += (f"{_pages(numbers)}: {fault}" for fault, numbers in faults.items())
     if not faults and not any(page.lines for page in pages):
         draft.gaps.append("no page has any text")
+    draft.pages = len(pages)
     _write(pages, {number for numbers in faults.values() for number in numbers}, draft)
 
 
-def _open(data: bytes) -> pdfium.PdfDocument:
+def open_pdf(data: bytes) -> pdfium.PdfDocument:
     try:
         return pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
@@ -92,8 +94,15 @@ def _write(pages: list[Page], unread: set[int], draft: Draft) -> None:
                 previous = line
             if line in skippable:
                 draft.aside(Aside.INTERRUPTION, [(0, skippable[line])], draft.size)
+            start = draft.size
             for text, raised in line.runs:
                 (draft.superscript if raised else draft.write)(text)
+            xs, ys = zip(
+                turned(line.left, line.y - line.size / 4, -line.angle),
+                turned(line.right, line.y + line.size, -line.angle),
+                strict=True,
+            )
+            draft.regions.add(start, draft.size, number, Box(min(xs), min(ys), max(xs), max(ys)))
             draft.write("\n")
 
 

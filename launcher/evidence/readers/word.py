@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from launcher.evidence.document import BAR, Aside
+from launcher.evidence.document import Aside
 from launcher.evidence.readers.draft import Draft
 from launcher.evidence.readers.numbering import Numbering, numeral, value
 from launcher.evidence.readers.package import open_package
@@ -80,7 +80,7 @@ class _Writer:
             boxes += _find(block, "txbxContent")
             joined = runs_on and (joined or has_text)
             if not runs_on and parent.tag == "tc":
-                self._draft.write(" ")
+                self._draft.write("" if block is parent[-1] else " ")
             elif not runs_on:
                 self._draft.end_paragraph()
         for box in boxes:
@@ -102,9 +102,9 @@ class _Writer:
             for cell_number, cell in enumerate(cells, 1):
                 here = place or f"table {self._tables}, row {row_number}, cell {cell_number}"
                 self._draft.at(here)
-                self._draft.write(f"{BAR} ")
+                self._draft.cell()
                 self.blocks(cell, here)
-            self._draft.write(f"{BAR}\n")
+            self._draft.end_row()
         self._draft.end_paragraph()
 
     def _inline(self, parent: Element) -> None:

@@ -29,7 +29,7 @@ def read(data: bytes, draft: Draft) -> None:
             for number, row in enumerate(sheet.iter_rows(), 1):
                 if (cells := cells + len(row) + 1) > MAX_CELLS:
                     raise Unreadable(f"more than {MAX_CELLS:,} cells; split it")
-                draft.row(f"sheet {name}, ", number, (_shown(cell, book.epoch) for cell in row))
+                draft.sheet_row(f"sheet {name}, ", number, [_shown(cell, book.epoch).strip() for cell in row])
     if count := _uncomputed(package):
         draft.gaps.append(f"formulas with no saved result: {count}; open the workbook and save it")
 
