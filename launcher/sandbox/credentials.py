@@ -7,18 +7,9 @@ from pathlib import Path
 
 from launcher.client.restricted import HELPERS
 from launcher.client.user_settings import SettingsFile
+from launcher.secrets import mentions_secret, secret_variables
 
 _LOCAL_URL = re.compile(r"@(?:localhost|127\.0\.0\.1|\[::1\])(?::(\d+))?(?:[/?]|$)")
-_SECRET_NAME = re.compile(
-    r"^(ANTHROPIC|AWS|AZURE|OTEL)_|^GIT_CONFIG_(COUNT|VALUE_|PARAMETERS)|SECRET|PASSW(OR)?D|PASSPHRASE"
-    r"|CREDENTIAL|(TOKEN|KEY)S?(_|$)|(^|_)(AUTH|AUTHORIZATION|PASS|PAT|JWT|DSN|COOKIE|WEBHOOK)(_|$)"
-    r"|_PWD$|^(OP|BW)_SESSION|CONNECTION_?STRING",
-    re.IGNORECASE,
-)
-_SECRET_VALUE = re.compile(
-    r"https?://[^/@\s]+@|://[^/@\s]*:[^/@\s]+@|PRIVATE KEY-----"
-    r"|(?<![\w/.-])(sk-ant-|sk-proj-|gh[opsu]_|github_pat_|glpat-|xox[abp]-|AKIA)[\w-]{16}"
-)
 _REGISTRY_NAME = re.compile(
     r"(NPM|YARN|BUN|PIP|UV|POETRY|PDM|CARGO_REGISTRIES|BUNDLE|COMPOSER)_|NODE_AUTH_TOKEN$|GOPROXY$|\w+_PROXY$",
     re.IGNORECASE,
@@ -30,12 +21,12 @@ _NAMES_A_FILE = ("KUBECONFIG", "NETRC", "PGPASSFILE", "GNUPGHOME", "GH_CONFIG_DI
 
 def secret_names(env: Mapping[str, str], local_ports: Collection[int]) -> set[str]:
     """The variables that look secret. The URL of a database on an opened port is meant to be used."""
-    names = {name for name in env if _SECRET_NAME.search(name)}
-    for name, value in env.items():
-        local = _LOCAL_URL.search(value)
-        opened = local and local_ports and (not local[1] or int(local[1]) in local_ports)
-        if _SECRET_VALUE.search(value) and not opened:
-            names.add(name)
+    names = secret_variables(env)
+    for name in list(names):
+        local = _LOCAL_URL.search(env[name])
+        if local and local_ports and (not local[1] or int(local[1]) in local_ports):
+            names.remove(name)
+    names |= {name for name in env if name.startswith(("GIT_CONFIG_COUNT", "GIT_CONFIG_VALUE_"))}
     return names
 
 
@@ -58,7 +49,7 @@ def credential_files(settings: Sequence[SettingsFile], env: Mapping[str, str]) -
     yield from Path.home().glob(".claude.json.*")
     for name, value in env.items():
         for path in filter(os.path.isabs, value.split(os.pathsep)):
-            if name in _NAMES_A_FILE or (_SECRET_NAME.search(name) and os.path.isfile(path)):
+            if name in _NAMES_A_FILE or (mentions_secret(name) and os.path.isfile(path)):
                 yield Path(path)
     # Whoever can read a sign-in helper's files can run it.
     for command in (file.get(key, str) for file in settings if file.own for key in HELPERS):
