@@ -9,7 +9,7 @@ from pathlib import Path
 
 from launcher.errors import LaunchError
 from launcher.locks import Lock
-from launcher.repo.commits import commit_tree, read_ref, set_ref, tree_of
+from launcher.repo.commits import commit_tree, delete_refs, read_ref, set_ref, tree_of
 from launcher.repo.files import explained, is_folder, remove, write_whole
 from launcher.repo.git import Git, GitError, Repo
 from launcher.worktrees.contents import MADE_BY_SETUP, Contents
@@ -18,14 +18,19 @@ from launcher.worktrees.dependencies.installed import Survey
 from launcher.worktrees.dependencies.submodules import gitlinks, submodule
 from launcher.worktrees.dependencies.supply import Supply
 from launcher.worktrees.inventory import let_clock_tick
-from launcher.worktrees.leftovers import harvest, products
 from launcher.worktrees.safe_git import safe_git
+from launcher.worktrees.saving import Changes, find_changes, products, write_tree
 from launcher.worktrees.switch import steps_between, switch
 
 STRANDED = "+stranded"
 """Appended to a ref, it names a commit with the files that `save` could not carry."""
 RESCUED = "+rescued"
 """Appended to a ref, it names leftovers that were found only after the ref had moved on."""
+LEFT_OUT = "+left-out"
+"""Appended to a ref, it names a commit with the huge or compiled files that `save` left out."""
+_START = "+start"
+"""Appended to a claimed ref, it keeps `git gc` from the commit that the work builds on."""
+_SAVE_TRIES = 5
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,10 @@ class Saved:
     commit: str
     stranded: tuple[str, ...]
     """Submodules and nested repositories with edits that a commit cannot carry."""
+    left_out: tuple[str, ...]
+    """Build output and huge files that are not ignored, and yet not committed. See `LEFT_OUT`."""
+    ignored_sources: tuple[str, ...]
+    """New files that look like source, but that an ignore rule keeps out of the commit."""
 
 
 class Worktree:
@@ -65,28 +74,19 @@ class Worktree:
     def claim(self, ref: str) -> None:
         """Until `save`, whatever is in the folder is owed to `ref`, even if this launcher dies."""
         with explained(self.path):
+            set_ref(self._repo, ref + _START, self._require().commit)
             write_whole(self._claim, os.fsencode(f"{ref} {read_ref(self._repo, ref) or ''}"))
 
     def save(self, ref: str, message: str) -> Saved:
-        """Commit all that is not ignored on top of the commit of the last reset, and point `ref` at it."""
+        """Commit the worker's files on top of the commit of the last reset, and point `ref` at it."""
         with explained(self.path):
             contents = self._require()
             drift = contents.inventory.drift(self.path)
-            found = harvest(
-                self._git, self._index, drift, contents.supplies, contents.submodules, self._repo.root
-            )
-            if found.stranded_tree:
-                earlier = read_ref(self._repo, ref + STRANDED)
-                note = f"Keep what changed inside {', '.join(found.stranded)}"
-                set_ref(
-                    self._repo, ref + STRANDED, commit_tree(self._repo, found.stranded_tree, earlier, note)
-                )
-            commit = contents.commit
-            if found.tree != tree_of(self._repo, commit):
-                commit = commit_tree(self._repo, found.tree, commit, message)
-            set_ref(self._repo, ref, commit)
-            self._claim.unlink(missing_ok=True)
-        return Saved(commit, found.stranded)
+            changes = find_changes(self._git, drift, contents.supplies, contents.submodules, self._repo.root)
+            commit = self._store_despite_pruning(changes, contents.commit, ref, message)
+            self._close_claim()
+        left_out = sorted([*changes.regenerable, *changes.set_aside])
+        return Saved(commit, tuple(changes.stranded_in), tuple(left_out), tuple(changes.ignored_sources))
 
     def rescue(self) -> None:
         """Save what an open claim left behind."""
@@ -98,7 +98,7 @@ class Worktree:
             if ref and contents and read_ref(self._repo, f"{contents.commit}^{{commit}}"):
                 moved_on = read_ref(self._repo, ref) not in (was, None)
                 self.save(ref + RESCUED if moved_on else ref, "Keep the work of an interrupted session")
-            self._claim.unlink(missing_ok=True)
+            self._close_claim()
 
     def discard(self) -> None:
         """Remove the folder and its records: those first, so that half a folder is never taken for whole."""
@@ -141,6 +141,35 @@ class Worktree:
     def _git(self) -> Git:
         git = safe_git(self._repo.common_dir, self.path).with_index(self._index)
         return replace(git, holding=(self._lock.descriptor,))
+
+    def _store_despite_pruning(self, changes: Changes, start: str, ref: str, message: str) -> str:
+        """`git prune` deletes new objects until a ref names them. Storing them again brings them back."""
+        for _ in range(_SAVE_TRIES - 1):
+            with suppress(GitError):
+                return self._store(changes, start, ref, message)
+        return self._store(changes, start, ref, message)
+
+    def _store(self, changes: Changes, start: str, ref: str, message: str) -> str:
+        scratch = self._index.with_suffix(".next")
+        for suffix, paths in ((STRANDED, changes.stranded), (LEFT_OUT, changes.set_aside)):
+            if paths:
+                tree = write_tree(self._git, scratch, paths)
+                earlier = read_ref(self._repo, ref + suffix)
+                kept = commit_tree(self._repo, tree, earlier, "Keep files that the unit's commit lacks")
+                set_ref(self._repo, ref + suffix, kept)
+        tree = write_tree(self._git, scratch, changes.to_commit, on_top_of=self._index)
+        commit = start
+        if tree != tree_of(self._repo, start):
+            commit = commit_tree(self._repo, tree, start, message)
+        set_ref(self._repo, ref, commit)
+        self._git.run("rev-list", "--objects", "--quiet", commit, f"^{start}")  # fails if one is missing
+        return commit
+
+    def _close_claim(self) -> None:
+        if self._claim.exists():
+            ref = os.fsdecode(self._claim.read_bytes()).partition(" ")[0]
+            self._claim.unlink()
+            delete_refs(self._repo, ref + _START)
 
     def _read(self) -> Contents | None:
         return Contents.read(self._contents) if is_folder(self.path) and self._index.exists() else None

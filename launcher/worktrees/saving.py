@@ -9,30 +9,40 @@ from pathlib import Path
 
 from launcher.repo.files import behind_link, entries, is_folder, is_placeholder, owner, remove, status
 from launcher.repo.git import Git
+from launcher.worktrees.build_output import is_compiled, is_huge, is_regenerable, sources_among
 from launcher.worktrees.inventory import Drift
 from launcher.worktrees.switch import disturbed
 
 
 @dataclass(frozen=True)
-class Newcomers:
+class NewEntries:
     files: list[str]
-    """The files and links that git would add."""
+    """The files and links that git would add, without `regenerable`."""
     ignored: list[str]
+    regenerable: list[str]
+    """Installed packages, caches and build folders that nobody thought to ignore."""
     repositories: list[str]
-    """The folders among them that have a `.git` of their own."""
+    """The folders that have a `.git` of their own."""
 
 
 @dataclass(frozen=True)
-class Harvest:
-    tree: str
-    stranded: tuple[str, ...]
-    stranded_tree: str | None
-    """The files that changed inside `stranded`, as ordinary files."""
+class Changes:
+    """What a worker did, sorted by where each part is to be kept."""
+
+    to_commit: list[str]
+    stranded: list[str]
+    """Files in submodules and nested repositories, which the commit cannot carry."""
+    stranded_in: list[str]
+    """Those submodules and repositories."""
+    set_aside: list[str]
+    """Huge or compiled files. They do not belong in the commit, but may be hard to make again."""
+    regenerable: list[str]
+    ignored_sources: list[str]
 
 
-def newcomers(git: Git, paths: list[str]) -> Newcomers:
-    """Sort new entries a level at a time, so that an ignored folder is never entered."""
-    found = Newcomers([], [], [])
+def sort_new_entries(git: Git, paths: list[str]) -> NewEntries:
+    """Go a level at a time, so that an ignored folder is never entered."""
+    found = NewEntries([], [], [], [])
     while paths:
         # The leading ./ keeps a name that starts with a colon from being read as pathspec magic.
         asked = (f"./{path}" for path in paths)
@@ -42,8 +52,10 @@ def newcomers(git: Git, paths: list[str]) -> Newcomers:
             folder, _, name = path.rpartition("/")
             if name == ".git":
                 found.repositories.append(folder)
-            elif f"./{path}" in ignored:
+            elif f"./{path}" in ignored or _ignores_itself(git.cwd, path):
                 found.ignored.append(path)
+            elif is_regenerable(git.cwd, path):
+                found.regenerable.append(path)
             elif is_folder(git.cwd / path):
                 paths += [f"{path}/{entry.name}" for entry in entries(git.cwd / path)]
             elif not is_placeholder(git.cwd / path):
@@ -51,43 +63,56 @@ def newcomers(git: Git, paths: list[str]) -> Newcomers:
     return found
 
 
-def harvest(
-    git: Git, index: Path, drift: Drift, supplies: Container[str], submodules: Collection[str], checkout: Path
-) -> Harvest:
-    """`index` holds the commit that the worktree was reset to, and is left as it is."""
+def _ignores_itself(root: Path, path: str) -> bool:
+    """Many tools put a .gitignore of `*` in the folder that they make."""
+    rules = root / path / ".gitignore"
+    return is_regenerable(root, path) and rules.is_file() and b"*" in rules.read_bytes().split()
+
+
+def find_changes(
+    git: Git, drift: Drift, supplies: Container[str], submodules: Collection[str], checkout: Path
+) -> Changes:
+    """`git` has the index of the commit that the worktree was reset to."""
     # Supplies stay out even if the worker took them off .gitignore: an included file may be a secret.
     added = [path for path in drift.added if owner(path, submodules) or not owner(path, supplies)]
-    new = newcomers(git, added)
-    apart = {*submodules, *(folder for folder in new.repositories if owner(folder, set(added)))}
-    new_files = [path for path in new.files if not (owner(path, apart) and "__pycache__/" in path)]
-    edited = [
-        path
-        for path in drift.damaged
-        if owner(path, submodules) and not _same(git.cwd / path, checkout / path)
-    ]
-    left_out = [*edited, *(path for path in new_files if owner(path, apart))]
+    new = sort_new_entries(git, added)
+    repositories = {*submodules, *(folder for folder in new.repositories if owner(folder, set(added)))}
 
-    scratch = index.with_suffix(".next")
-    for stale in (scratch, Path(f"{scratch}.lock")):
-        remove(stale)
-    git = git.with_index(scratch)
-    stranded_tree = _write_tree(git, left_out) if left_out else None
-    remove(scratch)
-    os.link(index, scratch)  # git replaces an index, and never writes into one
-    tree = _write_tree(git, [*disturbed(git), *(path for path in new_files if not owner(path, apart))])
-    remove(scratch)
-    return Harvest(tree, tuple(sorted({owner(path, apart) or path for path in left_out})), stranded_tree)
+    def ours(paths: list[str]) -> list[str]:
+        return [path for path in paths if not owner(path, repositories)]
+
+    stranded = [path for path in new.files if owner(path, repositories)]
+    for path in drift.damaged:
+        if owner(path, submodules) and not _same(git.cwd / path, checkout / path):
+            stranded.append(path)
+    set_aside = _unfit_for_history(git, ours(new.files))
+    return Changes(
+        to_commit=[*disturbed(git), *(set(ours(new.files)) - set(set_aside))],
+        stranded=stranded,
+        stranded_in=sorted({owner(path, repositories) or path for path in stranded}),
+        set_aside=set_aside,
+        regenerable=ours(new.regenerable),
+        ignored_sources=sources_among(git.cwd, ours(new.ignored)),
+    )
+
+
+def _unfit_for_history(git: Git, new_files: list[str]) -> list[str]:
+    suspects = [path for path in new_files if is_huge(git.cwd / path) or is_compiled(git.cwd, path)]
+    if not suspects:
+        return []
+    answers = git.fields("check-attr", "-z", "--stdin", "filter", stdin=suspects)
+    return [path for path, its_filter in zip(suspects, answers[2::3], strict=True) if its_filter != "lfs"]
 
 
 def products(git: Git, drift: Drift, supplies: Collection[str]) -> tuple[set[str], list[str]]:
     """What `setup` made or changed that is to be kept, and what it left that is not."""
     added = [path for path in drift.added if not owner(path, supplies)]
     made = {path for path in (*added, *supplies) if _is_dependency(git.cwd / path)}
-    new = newcomers(git, [path for path in added if path not in made])
+    new = sort_new_entries(git, [path for path in added if path not in made])
     made |= {supply for path in (*drift.added, *drift.damaged) if (supply := owner(path, supplies))}
     # Python rewrites bytecode after each edit, which would count as tampering.
     bytecode = {path for path in new.ignored if "__pycache__" in path}
-    strays = [*new.files, *bytecode, *(f"{folder}/.git" for folder in new.repositories)]
+    strays = [*new.files, *new.regenerable, *bytecode, *(f"{folder}/.git" for folder in new.repositories)]
     return made | (set(new.ignored) - bytecode), strays
 
 
@@ -95,7 +120,13 @@ def _is_dependency(path: Path) -> bool:
     return path.name == "node_modules" or os.path.isfile(path / "pyvenv.cfg")
 
 
-def _write_tree(git: Git, paths: Iterable[str]) -> str:
+def write_tree(git: Git, scratch: Path, paths: Iterable[str], on_top_of: Path | None = None) -> str:
+    """A tree with these files as they are now, and the rest from the index `on_top_of`."""
+    for stale in (scratch, Path(f"{scratch}.lock")):
+        remove(stale)
+    if on_top_of:
+        os.link(on_top_of, scratch)  # git replaces an index, and never writes into one
+    git = git.with_index(scratch)
     # Not `git add`, which scans the tree again and runs git inside nested repositories, with their config.
     storable = {path: _make_storable(git.cwd, path) for path in paths}
     if gone := [path for path, there in storable.items() if not there]:
