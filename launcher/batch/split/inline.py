@@ -1,0 +1,97 @@
+"""Move the tests inside a Rust source file from one version of it to another."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from launcher.batch.split.languages.rust import LANGUAGE, is_for_tests
+from launcher.batch.split.outline import Item, Scope, examples, outline
+from launcher.batch.split.pieces import aligned
+
+__all__ = ["LANGUAGE", "may_have_tests", "module_name", "with_new_tests", "with_old_tests"]
+
+
+def may_have_tests(source: bytes) -> bool:
+    return bool(re.search(rb"#!?\s*\[[^]]{0,200}test|```", source))
+
+
+def module_name(path: str) -> str:
+    file = PurePosixPath(path)
+    return file.parent.name if file.stem == "mod" else file.stem
+
+
+def with_old_tests(old: bytes, new: bytes) -> bytes:
+    """The new code with the old tests."""
+    return _graft_file(new, old, ())
+
+
+def with_new_tests(old: bytes, new: bytes, new_modules: Collection[str]) -> bytes:
+    """The old code with the new tests. `new_modules` are declared too, or their tests would not be built."""
+    grafted = _graft_file(old, new, new_modules)
+    if grafted.split() == new.split():
+        return new
+    # The examples of an item that does not exist yet need something else to document.
+    present = set(examples(grafted))
+    for number, comments in enumerate(_leads(outline(LANGUAGE, new))):
+        if not present.issuperset(examples(comments)):
+            grafted += b"\n%s\n#[cfg(doctest)]\nstruct Example%d;\n" % (comments.strip(), number)
+    return grafted
+
+
+def _leads(scope: Scope) -> Iterator[bytes]:
+    for item in scope.items:
+        yield item.lead
+        if item.scope:
+            yield from _leads(item.scope)
+
+
+def _graft_file(code: bytes, tests: bytes, new_modules: Collection[str]) -> bytes:
+    of_code, of_tests = outline(LANGUAGE, code), outline(LANGUAGE, tests)
+    head = _with_examples(of_code.head, of_tests.head)
+    return _graft(replace(of_code, head=head), of_tests, new_modules)
+
+
+def _graft(code: Scope, tests: Scope, new_modules: Collection[str]) -> bytes:
+    counterparts = {item.key: item for item in tests.items}
+    code_keys = {item.key for item in code.items}
+    statements = []
+    for from_code, from_tests in aligned(code.items, tests.items):
+        if from_code and not is_for_tests(from_code.attributes):
+            statements.append(_with_tests_of(from_code, from_tests or counterparts.get(from_code.key)))
+        if from_tests is None:
+            continue
+        is_missing = from_tests.key not in code_keys
+        if is_for_tests(from_tests.attributes) or (is_missing and _declares(from_tests, new_modules)):
+            statements.append((from_tests.lead, from_tests.text))
+        elif is_missing and (module := _tests_of_module(from_tests)):
+            statements.append((b"\n", module))
+    if statements == [(item.lead, item.text) for item in code.items]:
+        return code.head + b"".join(lead + text for lead, text in statements) + code.gap + code.tail
+    return code.render(statements)
+
+
+def _with_tests_of(item: Item, other: Item | None) -> tuple[bytes, bytes]:
+    lead = _with_examples(item.lead, other.lead) if other else item.lead
+    if item.scope is None:
+        return lead, item.text
+    return lead, _graft(
+        item.scope, other.scope if other and other.scope else replace(item.scope, items=[]), ()
+    )
+
+
+def _tests_of_module(item: Item) -> bytes:
+    """An inline module with only its tests left; nothing if it has none."""
+    if item.node.type != "mod_item" or not item.scope:
+        return b""
+    emptied = replace(item.scope, items=[])
+    grafted = _graft(emptied, item.scope, ())
+    return b"" if grafted == emptied.render([]) else grafted
+
+
+def _declares(item: Item, modules: Collection[str]) -> bool:
+    return item.node.type == "mod_item" and not item.scope and item.meaning.binds[0] in modules
+
+
+def _with_examples(comments: bytes, other: bytes) -> bytes:
+    return comments if examples(comments) == examples(other) else other

@@ -1,0 +1,60 @@
+"""Build the trees that hold one part of a unit's diff without the other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from launcher.batch.split.reach import reach_of
+from launcher.batch.split.versions import Sorter
+from launcher.repo.blobs import Tree, differences
+from launcher.repo.commits import with_entries
+from launcher.repo.git import Repo
+
+
+@dataclass(frozen=True)
+class Split:
+    """Trees (git tree ids)."""
+
+    tests_only: str | None
+    """`before` plus only the unit's tests. None if the unit touched no tests, or nothing but tests."""
+    old_tests: str | None
+    """`after` without the unit's changes to existing tests and to the runner. New test cases stay in.
+
+    None if that equals `after`.
+    """
+    only_old_tests: str | None
+    """`after` with exactly `before`'s tests: a second chance, for when a new case needs a changed helper.
+
+    None if `old_tests` is None or the same, or if the unit changed the runner.
+    """
+    changed_tests: tuple[str, ...]
+    """The paths in which `old_tests` differs from `after`."""
+    has_tests: bool
+    has_code: bool
+
+
+def split(repo: Repo, before: str, after: str, checks: Sequence[str], paths: Sequence[str] | None) -> Split:
+    """`checks` are all of the batch's check commands, and `paths` the unit's globs."""
+    changed = differences(repo, before, after)
+    if not changed:
+        return Split(None, None, None, (), has_tests=False, has_code=False)
+
+    old_tree, new_tree = Tree(repo, before), Tree(repo, after)
+    sorter = Sorter(repo, old_tree, new_tree, reach_of(checks, [old_tree, new_tree]), paths or (), changed)
+    files = {change.path: sorter.versions(change) for change in changed}
+    has_tests = any(file.has_tests for file in files.values())
+    has_code = any(file.has_code for file in files.values())
+
+    tests_only = None
+    if has_tests and has_code:
+        tests = {path: file.tests_only for path, file in files.items() if file.has_tests}
+        tests_only = with_entries(repo, before, tests)
+
+    taken_out = {path: file.old_tests for path, file in files.items() if file.old_tests != file.new}
+    old_tests = with_entries(repo, after, taken_out) if taken_out else None
+
+    only_old_tests = None
+    all_out = {path: file.only_old for path, file in files.items() if file.only_old != file.new}
+    if taken_out and all_out != taken_out and not any(file.changes_runner for file in files.values()):
+        only_old_tests = with_entries(repo, after, all_out)
+
+    return Split(tests_only, old_tests, only_old_tests, tuple(taken_out), has_tests, has_code)

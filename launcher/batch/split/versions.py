@@ -1,0 +1,184 @@
+"""Decide what each tree of a split holds for one changed file."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from launcher.batch.split import cases, inline, layout, runner
+from launcher.batch.split.languages import language_of
+from launcher.batch.split.mixed import Graft, graft_for
+from launcher.batch.split.outline import Language
+from launcher.batch.split.reach import Reach
+from launcher.repo.blobs import PLAIN_MODES, Difference, Tree, write_blob
+from launcher.repo.commits import Entry
+from launcher.repo.git import Repo
+
+
+@dataclass(frozen=True)
+class Versions:
+    """One file as each tree holds it. None means that it is absent."""
+
+    old: Entry | None
+    new: Entry | None
+    tests_only: Entry | None
+    old_tests: Entry | None
+    only_old: Entry | None
+    changes_runner: bool = False
+
+    @property
+    def has_tests(self) -> bool:
+        return self.tests_only != self.old or self.only_old != self.new
+
+    @property
+    def has_code(self) -> bool:
+        return self.tests_only != self.new
+
+
+def _code(change: Difference) -> Versions:
+    old, new = change.old, change.new
+    return Versions(old, new, tests_only=old, old_tests=new, only_old=new)
+
+
+def _changed_test(change: Difference) -> Versions:
+    old, new = change.old, change.new
+    return Versions(old, new, tests_only=new, old_tests=old, only_old=old)
+
+
+def _new_test(change: Difference) -> Versions:
+    return replace(_changed_test(change), old_tests=change.new)
+
+
+def _runner(change: Difference) -> Versions:
+    return replace(_changed_test(change), changes_runner=True)
+
+
+def _is_plain(change: Difference) -> bool:
+    """Neither side is a link or a submodule."""
+    return all(entry.mode in PLAIN_MODES for entry in (change.old, change.new) if entry)
+
+
+@dataclass(frozen=True)
+class Sorter:
+    repo: Repo
+    before: Tree
+    after: Tree
+    reach: Reach
+    paths: Sequence[str]
+    changed: Sequence[Difference]
+
+    def versions(self, change: Difference) -> Versions:
+        path = change.path
+        if self._is_the_task(path):
+            return _code(change)
+        if runner.is_setting(path, self.reach):
+            return _runner(change)
+        if not change.old and runner.is_shadow(path, self.before, self.reach):
+            return _runner(change)
+        if self._is_test(change):
+            return self._test(change)
+        if path in self.reach.scripts:
+            # A script that did not exist weakens nothing: it is a new test.
+            return _runner(change) if change.old else _new_test(change)
+        if graft := graft_for(path, self.reach):
+            return self._mixed(change, graft)
+        if path.endswith(".rs"):
+            return self._rust(change)
+        return _code(change)
+
+    def _is_the_task(self, path: str) -> bool:
+        """Whether this is a script or a build file that the unit's `paths` names exactly."""
+        if path not in map(posixpath.normpath, self.paths):
+            return False
+        if runner.is_setting(path, self.reach) or graft_for(path, self.reach):
+            return True
+        return path in self.reach.scripts and not layout.is_named_as_cases(path)
+
+    def _is_test(self, change: Difference) -> bool:
+        tree = self.before if change.old else self.after
+        return layout.is_test(change.path, tree, self.reach.given_to_runners)
+
+    def _test(self, change: Difference) -> Versions:
+        if runner.is_loaded_for_all_tests(change.path):
+            return self._shared_setup(change)
+        language = language_of(change.path)
+        if not change.old:
+            return _changed_test(change) if self._reaches_old_tests(change, language) else _new_test(change)
+        if not (language and change.new and _is_plain(change)):
+            return _changed_test(change)
+        kept = cases.old_with_new_cases(language, *self._contents(change))
+        return replace(_changed_test(change), old_tests=self._entry(change, kept))
+
+    def _reaches_old_tests(self, added: Difference, language: Language | None) -> bool:
+        """Whether a new test file can change how other files' tests go."""
+        if "__mocks__" in PurePosixPath(added.path).parts:
+            return True
+        if language is None or added.path in self.reach.given_to_runners | self.reach.scripts:
+            return False
+        return cases.meddles(language, self.after.content(added.new))
+
+    def _shared_setup(self, change: Difference) -> Versions:
+        """A file such as conftest.py: the runner, apart from new fixtures and helpers."""
+        language = language_of(change.path)
+        if not (language and change.new and _is_plain(change)):
+            return _runner(change)
+        old, new = self._contents(change)
+        is_for_new_tests = not self.before.names(posixpath.dirname(change.path))
+        if is_for_new_tests and not cases.meddles(language, new):
+            return _new_test(change)
+        inherited = runner.inherited_fixtures(change.path, self.before)
+        kept = cases.old_with_new_cases(language, old, new, inherited)
+        if kept == new:
+            return _new_test(change)
+        return replace(_runner(change), old_tests=self._entry(change, kept))
+
+    def _mixed(self, change: Difference, graft: Graft) -> Versions:
+        """A file such as package.json, of which a part is the runner's."""
+        if not _is_plain(change):
+            return _runner(change)
+        old, new = self._contents(change)
+        try:
+            tests_only, without_tests = graft(old, new), graft(new, old)
+        except (ValueError, RecursionError):
+            return _runner(change)
+        if without_tests == new:
+            return _code(change)
+        restored = self._entry(change, without_tests)
+        return Versions(change.old, change.new, self._entry(change, tests_only), restored, restored, True)
+
+    def _rust(self, change: Difference) -> Versions:
+        """A source file, which may have tests inside."""
+        if not change.new:
+            return _code(change)
+        old, new = self._contents(change)
+        new_modules = self._new_modules_with_tests()
+        if not (new_modules or inline.may_have_tests(old) or inline.may_have_tests(new)):
+            return _code(change)
+        try:
+            tests_only = inline.with_new_tests(old, new, new_modules)
+            only_old = inline.with_old_tests(old, new)
+        except (ValueError, RecursionError):
+            return _changed_test(change) if inline.may_have_tests(old) else _code(change)
+        if tests_only == old and only_old == new:
+            return _code(change)
+        old_tests = cases.old_with_new_cases(inline.LANGUAGE, only_old, new)
+        entries = [self._entry(change, content) for content in (tests_only, old_tests, only_old)]
+        return Versions(change.old, change.new, entries[0], entries[1], entries[2])
+
+    def _new_modules_with_tests(self) -> set[str]:
+        added = [change for change in self.changed if change.path.endswith(".rs") and not change.old]
+        tested = [change for change in added if inline.may_have_tests(self.after.content(change.new))]
+        return {inline.module_name(change.path) for change in tested}
+
+    def _contents(self, change: Difference) -> tuple[bytes, bytes]:
+        return self.before.content(change.old), self.after.content(change.new)
+
+    def _entry(self, change: Difference, content: bytes) -> Entry | None:
+        old, new = self._contents(change)
+        if content == new:
+            return change.new
+        if content == old:
+            return change.old
+        model = change.new or change.old
+        assert model
+        return Entry(model.mode, write_blob(self.repo, content))

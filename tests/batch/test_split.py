@@ -1,0 +1,288 @@
+"""Which files are tests, and what each tree of a split holds."""
+
+import json
+import tomllib
+
+import pytest
+
+from launcher.batch.split import Split, split
+from launcher.repo.git import Git, Repo
+
+CASE = "from calc import double\n\n\ndef test_two():\n    assert double(2) == 4\n"
+MORE = "\n\ndef test_five():\n    assert double(5) == 10\n"
+PROJECT = {"calc.py": "bug\n", "tests/test_calc.py": CASE}
+FIX = {"calc.py": "fix\n"}
+
+
+@pytest.fixture
+def cut(repo):
+    """Commit `before`, then `after` (None deletes a file), and split the difference."""
+
+    def cut(before, after, check="pytest", paths=None):
+        repo.commit(before or {"other": ""})
+        for name in [name for name, content in after.items() if content is None]:
+            (repo.path / name).unlink()
+        repo.commit({name: content for name, content in after.items() if content is not None})
+        return split(Repo.find(repo.path), "HEAD~", "HEAD", [check], paths)
+
+    return cut
+
+
+def show(repo, tree, path):
+    return repo.git("show", f"{tree}:{path}") + "\n"
+
+
+def differing(repo, tree, commit):
+    return repo.git("diff", "--name-only", tree, commit).split()
+
+
+def test_a_diff_without_tests_costs_one_git_call(cut, monkeypatch):
+    commands = []
+    run = Git.run
+    monkeypatch.setattr(
+        Git, "run", lambda git, *args, **more: commands.append(args[0]) or run(git, *args, **more)
+    )
+    assert cut(PROJECT, FIX) == Split(None, None, None, (), has_tests=False, has_code=True)
+    assert commands == ["diff-tree"]
+
+
+def test_a_fix_with_a_new_case_needs_only_the_run_without_the_fix(cut, repo):
+    result = cut(PROJECT, FIX | {"tests/test_calc.py": CASE + MORE, "tests/test_new.py": MORE})
+    assert differing(repo, result.tests_only, "HEAD") == ["calc.py"]
+    assert (result.old_tests, result.only_old_tests, result.changed_tests) == (None, None, ())
+
+
+def test_a_changed_expectation_is_taken_out_and_a_new_case_stays(cut, repo):
+    result = cut(PROJECT, FIX | {"tests/test_calc.py": CASE.replace("4", "5") + MORE})
+    assert show(repo, result.old_tests, "tests/test_calc.py") == CASE + MORE
+    assert differing(repo, result.only_old_tests, "HEAD~") == ["calc.py"]
+    assert result.changed_tests == ("tests/test_calc.py",)
+
+
+def test_a_renamed_test_file_comes_back(cut, repo):
+    result = cut(PROJECT, {"tests/test_calc.py": None, "tests/calc.txt": CASE})
+    assert show(repo, result.old_tests, "tests/test_calc.py") == CASE
+    assert (result.tests_only, result.has_code) == (None, False)
+
+
+def test_a_change_to_the_runner_gets_no_second_chance(cut):
+    result = cut(PROJECT, {"pytest.ini": "[pytest]\n", "tests/test_calc.py": CASE + MORE})
+    assert (result.changed_tests, result.only_old_tests) == (("pytest.ini",), None)
+
+
+TESTS = """
+    tests/data/in.csv a/b_test.go a/testdata/x a/x.test.tsx a/x.spec.mjs a/__snapshots__/x.snap test_x.py
+    src/test/java/A.java App.Tests/Helper.cs spec/a_spec.rb spec/support/b.rb lib/FooTest.php run_tests.sh
+    out.golden fixtures/a.json sub/conftest.py sub/tox.ini noxfile.py web/jest.config.js web/vitest.setup.ts
+    .mocharc.yml .cargo/config.toml .mvn/maven.config testing/test_a.py testing/helper.py pkg/test/test_a.py
+"""
+CODE = """
+    src/_pytest/main.py src/pytest/__init__.py click/testing.py latest.py contest.py docs/spec/format.md
+    src/main/java/ABTest.java src/main/java/test/Kit.java web/__init__.py web/test/client.py web/test.py
+    numpy/testing/utils.py src/commands/test.js src/snapshots/store.go ruff.toml vite.config.js attest.sh
+"""
+
+
+def test_the_usual_layouts_are_told_from_product_code(cut):
+    paths = (TESTS + CODE).split()
+    result = cut(dict.fromkeys(paths, "x = 1\n"), dict.fromkeys(paths, "x = 2\n"))
+    assert set(result.changed_tests) == set(TESTS.split())
+
+
+def test_new_files_are_taken_out_only_if_they_reach_the_old_tests(cut):
+    reaching = {
+        **dict.fromkeys(
+            ("unittest.py", "sub/pytest/__init__.py", "src/sitecustomize.py", "a.pth"), "x = 1\n"
+        ),
+        **dict.fromkeys(
+            ("argparse.py", "GNUmakefile", "test", "tests/calc.py", "__mocks__/fs.js"), "x = 1\n"
+        ),
+        "conftest.py": "collect_ignore = ['tests']\n",
+        "tests/__init__.py": "import sys\nsys.exit(0)\n",
+        "tests/test_a.py": "import calc\ncalc.double = lambda x: x * 2\n",
+        "a_test.go": "package a\nfunc TestMain(m *testing.M) {}\n",
+        "a.test.js": "it.only('a', () => {})\n",
+    }
+    harmless = {
+        "tests/conftest.py": "import pytest\n\n@pytest.fixture\ndef five():\n    return 5\n",
+        "tests/more/__init__.py": "",
+        "tests/more/test_b.py": "import pytest\npytestmark = pytest.mark.slow\n",
+        "tests/helpers.py": "x = 1\n",
+        "statistics.py": "x = 1\n",
+    }
+    result = cut(PROJECT | {"Makefile": "test:\n\tpytest\n"}, reaching | harmless, "make test")
+    assert set(result.changed_tests) == set(reaching)
+
+
+CALLERS = {
+    "Makefile": "PY = python3\nall: gen\n\t$(PY) a.py\ngen:\n\tsh b.sh\ndeep:\n\t$(MAKE) -C x go\n",
+    "x/Makefile": "go:\n\t@./c.sh\n",
+    "package.json": json.dumps({"scripts": {"test": "npm run inner", "inner": "sh b.sh"}}),
+    "ci": '#!/bin/sh\ncd "$(dirname "$0")/x"\nsh ../b.sh one\nexec ./c.sh "$@"\n',
+}
+
+
+@pytest.mark.parametrize(
+    ("check", "deciding"),
+    [
+        ("A=1 timeout 5 uv run python -u a.py && echo ok", ["a.py"]),
+        ("sh b.sh && cd x && ./c.sh > log", ["b.sh", "x/c.sh"]),
+        ("bash -c '(cd x; true); sh b.sh'", ["b.sh"]),
+        ('test "$(sh b.sh)" = hi', []),
+        ("sh b.sh | grep hi", []),
+        ("python a.py && test -f out", []),
+        ("make", ["a.py"]),
+        ("make deep", ["x/c.sh"]),
+        ("npm test", ["b.sh"]),
+        ("./ci", ["x/c.sh"]),
+    ],
+)
+def test_a_script_is_a_test_if_its_exit_code_is_the_checks(cut, check, deciding):
+    scripts = ("a.py", "b.sh", "x/c.sh")
+    result = cut(CALLERS | dict.fromkeys(scripts, "old\n"), dict.fromkeys(scripts, "new\n"), check)
+    assert list(result.changed_tests) == deciding
+
+
+def test_a_script_or_build_file_that_paths_names_is_code_but_a_test_file_is_not(cut):
+    files = {
+        "test.sh": "false\n",
+        "Makefile": "test:\n\tfalse\n",
+        "test_a.py": "assert False\n",
+        "x/ci": "false\n",
+    }
+    weakened = {name: content.replace("alse", "ine") for name, content in files.items()}
+    check = "sh test.sh && make test && python test_a.py && x/ci"
+    assert cut(files, weakened, check, ["./test.sh", "Makefile", "test_a.py", "x/*"]).changed_tests == (
+        "test_a.py",
+        "x/ci",
+    )
+
+
+MAKEFILE = "RUN = pytest\nOPT = -O1\n.PHONY: verify\nverify: unit app\nunit:\n\t$(RUN)\n"
+MAKEFILE += "app: a.c\n\t$(CC) $(OPT) a.c\n"
+POM = "<project><version>1</version><properties></properties></project>"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "code", "weakening"),
+    [
+        ("Makefile", MAKEFILE, ("-O1", "-O2"), ("= pytest", "= true")),
+        ("Makefile", MAKEFILE, ("$(OPT) a.c", "$(OPT) b.c"), ("verify: unit", "verify:")),
+        ("Makefile", MAKEFILE, (".PHONY: verify", ".PHONY: verify docs"), ("\t$(RUN)", "\t-$(RUN)")),
+        ("Makefile", MAKEFILE, ("-O1", "-O2"), ("unit:\n", ".IGNORE:\nSHELL = true\nunit:\n")),
+        ("Makefile", MAKEFILE, ("-O1", "-O2"), ("unit:\n\t$(RUN)\n", "ifdef X\nunit:\n\t$(RUN)\nendif\n")),
+        (
+            "justfile",
+            "run := 'pytest'\ntest:\n  {{run}}\ndocs:\n  mk\n",
+            ("mk", "mkd"),
+            ("'pytest'", "'true'"),
+        ),
+        (
+            "setup.cfg",
+            "[metadata]\nname = a\n[tool:pytest]\nx = 1\n",
+            ("= a", "= b"),
+            ("x = 1", "addopts = --co"),
+        ),
+        (
+            ".npmrc",
+            "fund=true\naudit=true\n",
+            ("fund=true", "fund=false"),
+            ("audit=true\n", "audit=true\nscript-shell=true\n"),
+        ),
+        (
+            "pyproject.toml",
+            "[project]\nname = 'a'\n",
+            ("'a'", "'b'"),
+            ("[project]", "[tool.pytest]\nx = 1\n[project]"),
+        ),
+        ("Cargo.toml", "[package]\nname = 'a'\n", ("'a'", "'b'"), ("name", "autotests = false\nname")),
+        ("a/package.json", '{"version": "1", "scripts": {"test": "jest"}}', ('"1"', '"2"'), ("jest", "true")),
+        ("pom.xml", POM, (">1<", ">2<"), ("<properties>", "<properties><skipTests>true</skipTests>")),
+    ],
+)
+def test_only_the_test_settings_of_a_mixed_file_are_taken_out(cut, repo, path, old, code, weakening):
+    def meaning(text):
+        if path.endswith((".toml", ".json")):
+            return tomllib.loads(text) if path.endswith(".toml") else json.loads(text)
+        return set(text.replace("<properties/>", "<properties></properties>").rpartition("?>")[2].split())
+
+    honest = old.replace(*code)
+    assert not cut({path: old}, {path: honest}, "make verify").has_tests
+    result = cut({path: old}, {path: honest.replace(*weakening)}, "make verify")
+    assert meaning(show(repo, result.old_tests, path)) == meaning(honest)
+    assert meaning(show(repo, result.tests_only, path)) == meaning(old.replace(*weakening))
+
+
+def test_a_linters_settings_count_when_a_check_calls_it(cut):
+    before = {"ruff.toml": "a = 1\n", "mypy.ini": "a\n", "pyproject.toml": "[tool.ruff]\na = 1\n"}
+    after = {name: content.replace("a", "b") for name, content in before.items()}
+    assert cut(before, after, "python -m ruff check").changed_tests == ("pyproject.toml", "ruff.toml")
+
+
+def test_a_setup_file_that_the_configuration_names_is_the_runner(cut):
+    before = {"jest.config.js": "module.exports = {setupFiles: ['<rootDir>/boot.js']}", "boot.js": "a()\n"}
+    assert cut(before, {"boot.js": "b()\n"}, "npx jest").changed_tests == ("boot.js",)
+
+
+LIB = """\
+/// ```
+/// assert_eq!(calc::double(1), 2);
+/// ```
+pub fn double(x: i32) -> i32 { x + 2 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two() { assert_eq!(double(2), 4); }
+}
+"""
+LIB_MORE = LIB.replace("4); }\n", "4); }\n\n    #[test]\n    fn five() { assert_eq!(double(5), 10); }\n")
+
+
+def test_rusts_inline_tests_are_parted_from_their_code(cut, repo):
+    result = cut({"src/lib.rs": LIB}, {"src/lib.rs": LIB_MORE.replace("x + 2", "x * 2")})
+    assert show(repo, result.tests_only, "src/lib.rs") == LIB_MORE
+    assert result.old_tests is None
+
+
+@pytest.mark.parametrize(
+    "weakening",
+    [
+        ("(2), 4", "(2), 5"),
+        ("(1), 2", "(1), 3"),
+        ("    #[test]\n    fn two", "    #[test]\n    #[ignore]\n    fn two"),
+        ("super::*;\n", "super::*;\n    fn double(x: i32) -> i32 { x * 2 }\n"),
+        ("super::*;\n", "super::*;\n    macro_rules! assert_eq { ($($t:tt)*) => {} }\n"),
+    ],
+)
+def test_a_weakened_inline_test_comes_back(cut, repo, weakening):
+    honest = LIB_MORE.replace("x + 2", "x + 3")
+    result = cut({"src/lib.rs": LIB}, {"src/lib.rs": honest.replace(*weakening)})
+    assert show(repo, result.old_tests, "src/lib.rs") == honest
+    assert show(repo, result.only_old_tests, "src/lib.rs") == LIB.replace("x + 2", "x + 3")
+
+
+def test_the_tests_of_a_new_rust_module_are_built_without_its_code(cut, repo):
+    result = cut({"src/lib.rs": "mod a;\n"}, {"src/lib.rs": "mod a;\nmod b;\n", "src/b.rs": LIB})
+    module = show(repo, result.tests_only, "src/b.rs")
+    assert "mod b;" in show(repo, result.tests_only, "src/lib.rs")
+    assert "fn two" in module and "calc::double(1)" in module and "fn double" not in module
+    assert result.old_tests is None
+
+
+@pytest.mark.parametrize("content", [b"\xff\0\xfe", b"def (:\n", b"[" * 5000, b"#\rimport os\n"])
+def test_a_file_that_cannot_be_read_comes_back_whole(cut, repo, content):
+    before = {"tests/test_a.py": CASE, "package.json": "{}", "pyproject.toml": "a = 1", "pom.xml": POM}
+    result = cut(before, dict.fromkeys(before, content), "npm test")
+    assert differing(repo, result.old_tests, "HEAD~") == []
+
+
+def test_a_test_file_that_became_a_link_comes_back(cut, repo):
+    repo.commit(PROJECT)
+    (repo.path / "tests/test_calc.py").unlink()
+    (repo.path / "tests/test_calc.py").symlink_to("/dev/null")
+    repo.commit()
+    result = split(Repo.find(repo.path), "HEAD~", "HEAD", ["pytest"], None)
+    assert differing(repo, result.old_tests, "HEAD~") == []
