@@ -119,6 +119,8 @@ class Unittest(Reader):
         super().__init__(tally)
         self._started: int | None = None
         self._not_imported = 0
+        self._quotes_output = False
+        self._final: Count | None = None
 
     def _ran(self, line: Line) -> None:
         self._started = int(line[1])
@@ -133,12 +135,23 @@ class Unittest(Reader):
         failed = line[1] == "FAILED"
         self._add(self._started - skipped - (self._not_imported if failed else 0), skipped, failed=failed)
         self._started = None
+        if failed and self._quotes_output:
+            self._final = self._tally.total
+
+    def _output_quoted(self, line: Line) -> None:
+        self._quotes_output = True
+        self._report_begins(line)
+
+    def finish(self) -> None:
+        # With -b, what failed tests printed is repeated on stdout, which a pipe delivers after the verdict.
+        self._tally.total = self._final or self._tally.total
 
     LINES: ClassVar[Lines] = {
         r"Ran (\d{1,9}) tests? in [\d.]+s": _ran,
         r"(OK|FAILED|NO TESTS RAN)(?: \(.*\))?": _verdict,
         r"ERROR: \S+ \(unittest\.loader\._FailedTest.*": _import_failed,
-        r"={70}|Std(?:out|err):": Reader._report_begins,
+        r"={70}": Reader._report_begins,
+        r"Std(?:out|err):": _output_quoted,
     }
 
 
