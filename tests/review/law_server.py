@@ -19,14 +19,22 @@ ENTRIES = [
 
 def answer(method, params):
     if method == "initialize":
-        about = {"serverInfo": {"name": "law", "version": "1"}, "capabilities": {"tools": {}}}
+        about = {
+            "serverInfo": {"name": "law", "version": "1"},
+            "capabilities": {"tools": {}, "resources": {}},
+        }
         return {"result": about | {"protocolVersion": params["protocolVersion"]}}
     if method == "tools/list":
-        return {"result": {"tools": [{"name": "find", "inputSchema": {"type": "object"}}]}}
+        name, more = ("find", {}) if (params or {}).get("cursor") else ("about", {"nextCursor": "2"})
+        return {"result": {"tools": [{"name": name, "inputSchema": {"type": "object"}}], **more}}
+    if method == "resources/read":
+        return {"result": {"contents": [{"uri": params["uri"], "text": RULE}]}}
     if method != "tools/call":
         return {"error": {"code": -32601, "message": "No such method."}}
     if params["arguments"]["q"] == "crash":
         sys.exit(1)
+    if params["arguments"]["q"].startswith("{"):  # the test says what to answer
+        return {"result": {"content": []} | json.loads(params["arguments"]["q"])}
     found = f"Found 3:\n```json\n{json.dumps({'data': {'rows': ENTRIES}})}\n```"
     text = " ".join(sorted(os.environ)) if params["arguments"]["q"] == "environment" else found
     return {"result": {"content": [{"type": "text", "text": text}]}}

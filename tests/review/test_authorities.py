@@ -3,6 +3,8 @@ import json
 import random
 import sys
 import threading
+from base64 import b64encode
+from datetime import date
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -10,10 +12,12 @@ import pytest
 import tomli_w
 
 from launcher.errors import LaunchError
+from launcher.evidence import Materials
 from launcher.rehearsal.script import steps
 from launcher.review import signing
 from launcher.review.authorities.desk import Desk
 from launcher.review.authorities.entries import (
+    Unreachable,
     cites_article,
     names_title,
     same_article,
@@ -21,6 +25,7 @@ from launcher.review.authorities.entries import (
     says_repealed,
 )
 from launcher.review.authorities.server import connected
+from launcher.review.authorities.statutes import Statutes
 from launcher.review.stages.adversary import Adversary
 from launcher.review.stages.baseline import Baseline
 from launcher.review.stages.checker import Checker
@@ -125,6 +130,9 @@ def test_the_checker_may_look_up_only_what_the_work_cites(table, asking):
         ("Articles 5, 12 and 47 give 48 days", {5, 12, 47}),
         ("ss. 12(2) and 47-48", {12, 47, 48}),
         ("s12 and § 5", {5, 12}),
+        ("Articles 12 to 15, within 20 to 25 days", {12, 13, 14, 15}),
+        ("第四十五条至第四十八条", {45, 46, 47, 48}),
+        ("§§ 5–7", {5, 6, 7}),
         ("5 U.S.C. 47", {47}),
         ("it costs 47 dollars, and it's 12 years old", set()),
     ],
@@ -271,10 +279,10 @@ def search(query, **settings):
     [
         ("x", {"command": ["no-such-program"]}, "did not start.*no-such-program"),
         ("x", {"command": [sys.executable, "-c", "exit('No licence.')"]}, "(?s)did not start.*No licence"),
-        ("x", {"search": {"tool": "seek", "arguments": {}}}, "has no `seek`, only find"),
+        ("x", {"search": {"tool": "seek", "arguments": {}}}, "has no `seek`, only about, find"),
         ("x", {"feilds": {}}, "feilds"),
         ("x", {"env": ["LAW_KEY"]}, "LAW_KEY is not set"),
-        ("x", {"fields": {"text": "content"}}, "returned no entry, and said: Found 3"),
+        ("x", {"fields": {"text": "content"}}, "no entry could be read in the server's answer: Found 3"),
         ("crash", {}, "the server failed"),
     ],
 )
@@ -324,3 +332,87 @@ def test_a_look_up_that_the_server_never_answered_leaves_the_review_incomplete()
 
     asyncio.run(ask())
     assert "lookup" in [gap.kind for gap in table.finish().gaps]
+
+
+def said(text):
+    return {"content": [{"type": "text", "text": text}]}
+
+
+def answered(*results, **settings):
+    """What the launcher makes of each of these results: its entries, or its error."""
+
+    async def ask(server, result):
+        try:
+            return [(each.title, each.text) for each in await server.search(json.dumps(result))]
+        except Unreachable as error:
+            return str(error)
+
+    async def ask_all():
+        async with connected(SERVER | {"fields": {}} | settings, Path.cwd()) as server:
+            return [await ask(server, result) for result in results]
+
+    return asyncio.run(ask_all())
+
+
+def test_an_entry_is_found_in_every_shape_of_answer():
+    entry = {"title": "Leases Act", "text": law_server.RULE}
+    as_json = json.dumps(entry)
+    shapes = [
+        {"structuredContent": {"status": "ok", "results": [entry]}} | said("One result."),
+        {
+            "structuredContent": {
+                "title": "Leases Act",
+                "articles": [{"article": 15, "text": law_server.RULE}],
+            }
+        },
+        said(f'{{"total": 1}}\n{as_json}\n'),
+        {"content": [{"type": "resource", "resource": {"uri": "law://15", "text": as_json}}]},
+        {
+            "content": [
+                {
+                    "type": "resource",
+                    "resource": {"uri": "law://15", "blob": b64encode(as_json.encode()).decode()},
+                }
+            ]
+        },
+        {"content": [{"type": "resource_link", "uri": "law://15", "name": "Leases Act"}]},
+    ]
+    assert answered(*shapes) == [[("Leases Act", law_server.RULE)]] * len(shapes)
+
+
+def test_only_an_answer_that_says_none_means_that_there_is_no_entry():
+    none = [{}, said("[]"), said('{"total": 0, "rows": []}'), said("No results found."), said("未找到该条")]
+    none.append(said("Article 99 does not exist") | {"isError": True})
+    assert answered(*none, not_found=["does not exist"]) == [[]] * len(none)
+    failures = [
+        said("Rate limit exceeded") | {"isError": True},
+        said("Rate limit exceeded"),
+        said('{"error": "Rate limit exceeded", "rows": []}'),
+        {"structuredContent": {"rows": [{"note": "Rate limit exceeded"}]}},
+    ]
+    assert all("Rate limit exceeded" in answer for answer in answered(*failures))
+
+
+@pytest.mark.parametrize(
+    ("as_of", "in_force"),
+    [
+        (None, ["2023-12-29"]),
+        (date(2024, 3, 1), ["2018-10-26"]),
+        (date(2024, 7, 1), ["2023-12-29"]),
+        (date(2017, 1, 1), []),
+    ],
+)
+@pytest.mark.parametrize("status", ["", "时效性：已废止"])
+def test_the_version_that_had_taken_effect_on_the_day_governs(as_of, in_force, status):
+    old = LAWS["laws/old.md"].replace("通过", f"通过\n\n{status}")
+    write(
+        {"laws/old.md": old, "laws/new.md": LAWS["laws/new.md"] + "\n第四十九条 本法自2024年7月1日起施行。"}
+    )
+    entries = asyncio.run(Statutes(Materials(Path("laws")), as_of).article("商铺法", "47"))
+    assert [each.version for each in entries if not each.repealed] == in_force
+
+
+def test_a_law_that_was_repealed_outright_governs_until_the_day_that_it_states():
+    write({"laws/a.md": "# Leases Act\n\nVersion: 2016\nStatus: repealed on 1 July 2022\n\nArticle 1. Pay."})
+    statutes = [Statutes(Materials(Path("laws")), date(2022, month, 1)) for month in (6, 7)]
+    assert [each.entries[0].repealed for each in statutes] == [False, True]

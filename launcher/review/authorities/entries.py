@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from typing import Protocol
 
 from pydantic import BaseModel, ConfigDict
@@ -12,12 +13,18 @@ from launcher.evidence import Document, text_document
 NUMERALS = "零〇一二两三四五六七八九十百千"
 _DIGITS = dict(zip(NUMERALS, (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 100, 1000), strict=True))
 _NUMBER = re.compile(r"\d+(?:[.之-]\d+)*(?:[a-z](?![a-z]))?")
-_AND = r"(?:\s*(?:[,&、~–至到和及与或]|and|or|to|through|et|und|第))+\s*"
+_AND = r"(?:\s*(?:[,&、~–—至到和及与或]|and|or|to|through|et|und|第))+\s*"
+_MARK = r"(?:[§¶]+|(?<![a-z'’])(?:(?:art|sec|rule|reg|para|cl|ст)[^\W\d]*|ss?|rr?)\.?)"
 _CITED = re.compile(
     rf"\d[\d.-]*(?:{_AND}\d+)*\s*[条條조](?:之\d+)?"
-    r"|(?:[§¶]|(?<![a-z'’])(?:(?:art|sec|rule|reg|para|cl|ст)[^\W\d]*|ss?|rr?)\.?|c\.?f\.?r\.?|u\.?s\.?c\.?)"
+    rf"|(?:{_MARK}|c\.?f\.?r\.?|u\.?s\.?c\.?)"
     rf"\s*(?:[a-z]\.? ?)?{_NUMBER.pattern}(?:{_AND}{_NUMBER.pattern})*"
 )
+_RANGE = re.compile(
+    rf"(?<![\d.-])(\d{{1,5}})\s*[条條]?\s*(?:[-–—~至到]|to|through|bis)\s*(?:第|{_MARK})?\s*(\d{{1,5}})(?!\.?\d)"
+)
+_LONGEST_RANGE = 50
+"""A wider span, as in § 2-207, is one article's number."""
 _REPEALED = re.compile(
     r"废止|廢止|失效|无效|已被?修[改订正]|未生效|未施行|历史版本"
     r"|repealed|superseded|replaced|revoked|expired|withdrawn|obsolete|overruled"
@@ -65,7 +72,12 @@ class Unreachable(LaunchError):
 class Authorities(Protocol):
     """Both methods raise LaunchError when there can be no answer."""
 
-    async def article(self, title: str, article: str) -> list[Entry]: ...
+    @property
+    def titles(self) -> Collection[str]:
+        """Those that it is known to hold."""
+
+    async def article(self, title: str, article: str) -> list[Entry]:
+        """`article` may be a range."""
 
     async def search(self, query: str, title: str = "") -> list[Entry]: ...
 
@@ -93,12 +105,31 @@ def same_article(given: str, article: str) -> bool:
     return (_numbers(given)[:1] or given.strip()) == (_numbers(article)[:1] or article.strip())
 
 
+def in_range(article: str) -> list[str]:
+    """The numbers of "12-15", "Articles 12 to 15" or 第十二条至第十五条. Empty for a single article."""
+    found = _RANGE.search(_in_digits(article))
+    return _between(found) if found else []
+
+
 def cites_article(citation: str, article: str) -> bool:
     """Only a number that is cited as an article counts: not the 5 of "within five years"."""
     text = re.sub(r"(?<=\w)(?:\(\w{1,4}\))+", "", _in_digits(citation))  # s 12(3) cites no s 3
-    numbers = [number for cited in _CITED.findall(text) for number in _numbers(cited)]
-    ends_of_ranges = [end for number in numbers for end in number.split("-")]
-    return any(number in numbers + ends_of_ranges for number in _numbers(article)[:1])
+    cited = set()
+    for mention in _CITED.finditer(text):
+        for number in _numbers(mention[0]):
+            cited.update([number, *number.split("-")])
+        for span in _RANGE.finditer(text, mention.start()):
+            if span.start() < mention.end():
+                cited.update(_between(span))
+    wanted = in_range(article) or _numbers(article)[:1]
+    return bool(wanted) and cited.issuperset(wanted)
+
+
+def _between(span: re.Match[str]) -> list[str]:
+    first, last = int(span[1]), int(span[2])
+    if not 0 < last - first < _LONGEST_RANGE:
+        return []
+    return [str(number) for number in range(first, last + 1)]
 
 
 def _numbers(text: str) -> list[str]:

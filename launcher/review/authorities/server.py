@@ -1,12 +1,13 @@
 """Any MCP server as the authorities: `[authorities]` in launch.toml names its tools and its fields."""
 
-import json
 import os
 import re
 import tempfile
-from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from base64 import b64decode
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any, Self, TextIO
 
@@ -14,15 +15,25 @@ import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
-from pydantic import Field, ValidationError, model_validator
+from mcp_types import (
+    BlobResourceContents,
+    ContentBlock,
+    EmbeddedResource,
+    ResourceLink,
+    TextContent,
+    TextResourceContents,
+)
+from pydantic import ValidationError, model_validator
 
 from launcher.errors import LaunchError
-from launcher.review.authorities.entries import Entry, Unreachable, says_repealed
+from launcher.review.authorities.answers import Answer, Content, Layout
+from launcher.review.authorities.entries import Entry, Unreachable, in_range
 from launcher.review.shapes import Shape
 from launcher.session.tools import explain
-from launcher.wording import cut, tail
+from launcher.wording import tail
 
 _SECONDS = 120
+_MOST_PAGES = 100
 _WHERE = "[authorities] in launch.toml"
 
 
@@ -31,23 +42,13 @@ class Call(Shape):
     arguments: dict[str, Any]
 
 
-class Fields(Shape):
-    title: str = "title"
-    article: str = "article"
-    text: str = "text"
-    version: str = "version"
-    status: str = "status"
-
-
-class Settings(Shape):
+class Settings(Layout):
     command: tuple[str, ...] = ()
     env: tuple[str, ...] = ()
     url: str = ""
     token_env: str = ""
     search: Call
     article: Call | None = None
-    fields: Fields = Field(default_factory=Fields)
-    repealed: tuple[str, ...] = ()
 
     @model_validator(mode="after")
     def _one_way_in(self) -> Self:
@@ -60,51 +61,48 @@ class Settings(Shape):
 class Server:
     client: Client
     settings: Settings
+    as_of: date
+    titles = ()
 
     async def article(self, title: str, article: str) -> list[Entry]:
-        if not self.settings.article:
-            return await self.search(article, title)
-        return await self._call(self.settings.article, {"title": title, "article": article})
+        entries = []
+        for number in in_range(article):
+            entries += await self._one_article(title, number)
+        return list(dict.fromkeys(entries)) or await self._one_article(title, article)
 
     async def search(self, query: str, title: str = "") -> list[Entry]:
         return await self._call(self.settings.search, {"query": f"{title} {query}".strip()})
 
-    async def _call(self, call: Call, values: dict[str, str]) -> list[Entry]:
-        def fill(value: Any) -> Any:
-            if not isinstance(value, str):
-                return value
-            return re.sub(r"\{(\w+)\}", lambda name: values.get(name[1], name[0]), value)
+    async def _one_article(self, title: str, article: str) -> list[Entry]:
+        if not self.settings.article:
+            return await self.search(article, title)
+        return await self._call(self.settings.article, {"title": title, "article": article})
 
+    async def _call(self, call: Call, values: dict[str, str]) -> list[Entry]:
+        values = values | {"as_of": self.as_of.isoformat()}
+        arguments = {name: _filled(value, values) for name, value in call.arguments.items()}
         try:
-            result = await self.client.call_tool(call.tool, {k: fill(v) for k, v in call.arguments.items()})
+            result = await self.client.call_tool(call.tool, arguments)
+            contents = [await self._content(block) for block in result.content]
         except Exception as error:  # whatever a transport or a stranger's server raises
             raise Unreachable(f"the server failed: {_cause(error)}") from error
-        texts = [block.text for block in result.content if block.type == "text"]
-        entries = list(dict.fromkeys(self._entries([result.structured_content, *texts])))
-        said = "\n".join(texts).strip()
-        if result.is_error or (not entries and said not in ("", "[]", "null")):
-            raise LaunchError(f"the server returned no entry, and said: {cut(said, 500)}")
-        return entries
+        answer = Answer(result.structured_content, contents, result.is_error)
+        return answer.entries(self.settings)
 
-    def _entries(self, value: object) -> Iterator[Entry]:
-        """Servers share no shape, so take every object that has a title and a text, however deep it is."""
-        if isinstance(value, str) and (start := re.search(r'\[\s*\{|\{\s*"', value)):
-            with suppress(ValueError):
-                yield from self._entries(json.JSONDecoder().raw_decode(value, start.start())[0])
-        elif isinstance(value, list):
-            for item in value:
-                yield from self._entries(item)
-        elif isinstance(value, dict):
-            found = {name: _at(value, path) for name, path in self.settings.fields}
-            if found["title"] and found["text"]:
-                status = found["status"]
-                yield Entry(**found, repealed=says_repealed(status) or status in self.settings.repealed)
-            else:
-                yield from self._entries(list(value.values()))
+    async def _content(self, block: ContentBlock) -> Content:
+        match block:
+            case TextContent():
+                return Content(block.text)
+            case EmbeddedResource():
+                return Content(_text_of(block.resource))
+            case ResourceLink():
+                linked = await self.client.read_resource(block.uri)
+                return Content("\n".join(map(_text_of, linked.contents)), block.title or block.name)
+        return Content(f"[{block.type}]")
 
 
 @asynccontextmanager
-async def connected(table: Mapping[str, Any], root: Path) -> AsyncIterator[Server]:
+async def connected(table: Mapping[str, Any], root: Path, as_of: date | None = None) -> AsyncIterator[Server]:
     """The server, once it has shown that it has the tools: a slip should cost nothing."""
     try:
         settings = Settings.model_validate(table)
@@ -115,7 +113,7 @@ async def connected(table: Mapping[str, Any], root: Path) -> AsyncIterator[Serve
         try:
             try:
                 client = await _connect(stack, settings, root, log)
-                tools = [tool.name for tool in (await client.list_tools()).tools]
+                tools = await _tool_names(client)
             except Exception as error:
                 log.seek(0)
                 said = f"{_cause(error)}\n{tail(log.read(), 1000)}".strip()
@@ -123,7 +121,7 @@ async def connected(table: Mapping[str, Any], root: Path) -> AsyncIterator[Serve
             for call in filter(None, (settings.search, settings.article)):
                 if call.tool not in tools:
                     raise LaunchError(f"{_WHERE}: the server has no `{call.tool}`, only {', '.join(tools)}.")
-            yield Server(client, settings)
+            yield Server(client, settings, as_of or date.today())
         finally:
             await stack.aclose()  # not `async with`, where our own errors would come back wrapped in groups
 
@@ -146,12 +144,27 @@ def _variable(name: str) -> str:
     return os.environ[name]
 
 
-def _at(value: Any, path: str) -> str:
-    for key in path.split("."):
-        value = value.get(key) if isinstance(value, dict) else None
-    if isinstance(value, bool):
-        return json.dumps(value)
-    return str(value).strip() if isinstance(value, str | int | float) else ""
+async def _tool_names(client: Client) -> list[str]:
+    names: list[str] = []
+    cursor = None
+    for _ in range(_MOST_PAGES):
+        page = await client.list_tools(cursor=cursor)
+        names += [tool.name for tool in page.tools]
+        if not (cursor := page.next_cursor):
+            break
+    return names
+
+
+def _filled(argument: Any, values: dict[str, str]) -> Any:
+    if not isinstance(argument, str):
+        return argument
+    return re.sub(r"\{(\w+)\}", lambda name: values.get(name[1], name[0]), argument)
+
+
+def _text_of(resource: TextResourceContents | BlobResourceContents) -> str:
+    if isinstance(resource, TextResourceContents):
+        return resource.text
+    return b64decode(resource.blob).decode()
 
 
 def _cause(error: BaseException) -> str:

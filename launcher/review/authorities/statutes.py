@@ -2,16 +2,19 @@
 
 import math
 import re
-import time
+from collections import defaultdict
 from dataclasses import dataclass
+from datetime import date
 from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 
 from launcher.errors import LaunchError
 from launcher.evidence import Document, Materials
+from launcher.review.authorities.dates import Day, commencement, day_of, lapse, latest, made
 from launcher.review.authorities.entries import (
     NUMERALS,
     Entry,
+    in_range,
     law_of,
     same_article,
     same_title,
@@ -29,14 +32,12 @@ _ARTICLE = re.compile(
 _DIVISION = re.compile(rf"(?:\n[\s\u200b]*+(?:#+ |第[{NUMERALS}]+[编章节]\s).*+)*+[\s\u200b]*+\Z")
 # Chinese has no spaces, so there each pair of neighbouring characters counts as a word.
 _WORD = re.compile(r"(?=([\u4e00-\u9fff]{2}|(?<![^\W\u4e00-\u9fff])[^\W\u4e00-\u9fff]+))")
-_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)(?!\d)(?:[-年](\d\d?)[-月](\d\d?))?")
-# The day that an old version lapsed, or was saved, must not make it the newest.
-_LATER_EVENT = re.compile(
-    r"(?:\b(?:repealed|expire[sd]|downloaded|retrieved|accessed|printed)\b|(?:失效|废止|下载|打印)(?:日期|时间|于)).*"
-    r"|\d{4}年\d\d?月\d\d?日起?被?(?:废止|失效)",
-    re.IGNORECASE,
-)
-_FIELDS = {"title": "title|标题", "version": "version|版本", "status": "status|时效性|效力状态|状态"}
+_FIELDS = {
+    "title": "title|标题",
+    "version": "version|版本",
+    "status": "status|时效性|效力状态|状态",
+    "effective": "effective|in force from|施行日期|生效日期",
+}
 
 
 @dataclass(frozen=True)
@@ -44,22 +45,26 @@ class _Law:
     title: str
     version: str
     status: str
+    start: Day
+    """When this version took effect; empty if the file does not say."""
+    end: Day
+    """When it lapsed, likewise."""
     articles: list[tuple[str, str]]
-
-    @property
-    def date(self) -> tuple[int, ...]:
-        return max(_dates(self.version), default=())
 
 
 class Statutes:
-    def __init__(self, files: Materials) -> None:
+    def __init__(self, files: Materials, as_of: date | None = None) -> None:
+        """Each entry has the status that it had on `as_of`, or has today."""
         laws = [_read(document) for document in files if document.text.strip()]
         if not laws:
             raise LaunchError(f"{files.folder} holds no authority that can be read. Put the statutes there.")
-        latest = {law_of(law.title): law.date for law in sorted(laws, key=lambda law: law.date)}
+        starts = defaultdict(list)
+        for law in laws:
+            starts[law_of(law.title)].append(law.start)
+        self.titles = sorted({law.title for law in laws})
         self.entries: list[Entry] = []
         for law in laws:
-            status = law.status or ("superseded" if () < law.date < latest[law_of(law.title)] else "")
+            status = _status(law, starts[law_of(law.title)], as_of)
             about = {"title": law.title, "version": law.version, "status": status}
             self.entries += [
                 Entry(**about, article=article, text=text, repealed=says_repealed(status))
@@ -68,8 +73,11 @@ class Statutes:
 
     async def article(self, title: str, article: str) -> list[Entry]:
         """Every version of it, so that a reader sees what has changed."""
+        wanted = [*in_range(article), article]
         return [
-            each for each in self._titled(title) if not each.article or same_article(article, each.article)
+            entry
+            for entry in self._titled(title)
+            if not entry.article or any(same_article(each, entry.article) for each in wanted)
         ]
 
     async def search(self, query: str, title: str = "") -> list[Entry]:
@@ -85,45 +93,52 @@ class Statutes:
         return [entry for score, entry in ranked[:_RESULTS] if score or (title and not entry.article)]
 
     def _titled(self, title: str) -> list[Entry]:
-        titles = sorted({entry.title for entry in self.entries})
-        if same := {each for each in titles if same_title(title, each)}:
+        if same := {each for each in self.titles if same_title(title, each)}:
             return [entry for entry in self.entries if entry.title in same]
         # A law that is missing, or is known by a short name, must not look like a law without that article.
-        titles.sort(key=lambda each: -SequenceMatcher(None, law_of(title), law_of(each)).ratio())
-        raise LaunchError(
-            f"No authority has the title {title}. The nearest are: {'; '.join(titles[:_RESULTS])}"
+        nearest = sorted(
+            self.titles, key=lambda each: -SequenceMatcher(None, law_of(title), law_of(each)).ratio()
         )
+        raise LaunchError(
+            f"No authority has the title {title}. The nearest are: {'; '.join(nearest[:_RESULTS])}. "
+            "If the work means one of them, give that as `title`, and the work's name for it as `cited_as`."
+        )
+
+
+def _status(law: _Law, versions: list[Day], as_of: date | None) -> str:
+    """`versions` holds the start of each version of this law."""
+    day = day_of(as_of or date.today())
+    if law.start > day:
+        return "not yet in force"
+    successor = min((start for start in versions if start > law.start), default=()) if law.start else ()
+    end = min(filter(None, (law.end, successor)), default=())
+    if as_of and end > day:  # a stated status is today's
+        return f"in force on {as_of}"
+    if successor and successor <= day and (as_of or not law.status):
+        return law.status if says_repealed(law.status) else "superseded"
+    return law.status
 
 
 def _read(document: Document) -> _Law:
     text = document.text.replace("\xa0", " ")  # typesetters bind "Article" to its number
-    starts = list(_ARTICLE.finditer(text))
-    head = text[: starts[0].start()] if starts else text[:2000]
+    headings = list(_ARTICLE.finditer(text))
+    head = text[: headings[0].start()] if headings else text[:2000]
     stated = {name: _field(head, labels) for name, labels in _FIELDS.items()}
     lines = re.sub(r"(?s)\A---\s.*?\n---\s", "", head).splitlines()
     first_line = next(filter(None, (line.strip("#*_ \t\r\u3000") for line in lines)), "")
     stem = PurePosixPath(document.name).stem
     # Without a stated version, a law is as old as the last date above its first article.
-    date = max(_dates(_LATER_EVENT.sub("", head)) or _dates(stem), default=())
-    ends = [start.start() for start in starts[1:]] + [len(text)]
+    version = stated["version"] or "-".join(f"{part:02}" for part in made(head) or made(stem))
+    start = latest(stated["effective"]) or max(latest(version), commencement(text))
+    ends = [heading.start() for heading in headings[1:]] + [len(text)]
     articles = [
-        (start[1], _DIVISION.sub("", text[start.end() : end]).lstrip("*_.: ").strip())
-        for start, end in zip(starts, ends, strict=False)
+        (heading[1], _DIVISION.sub("", text[heading.end() : end]).lstrip("*_.: ").strip())
+        for heading, end in zip(headings, ends, strict=False)
     ]
-    return _Law(
-        stated["title"] or first_line[:200] or stem,
-        stated["version"] or "-".join(f"{part:02}" for part in date),
-        stated["status"],
-        articles or [("", text)],
-    )
+    title = stated["title"] or first_line[:200] or stem
+    return _Law(title, version, stated["status"], start, lapse(head), articles or [("", text)])
 
 
 def _field(head: str, labels: str) -> str:
     found = re.search(rf"(?im)^[^\w\n]*(?:{labels})[* ]*[:：](.+)", head)
     return found[1].strip(" \t\r\"'*") if found else ""
-
-
-def _dates(text: str) -> list[tuple[int, ...]]:
-    """Those that have come. A version of next year's supersedes nothing yet."""
-    dates = (tuple(int(part) for part in date if part) for date in _DATE.findall(text))
-    return [date for date in dates if date <= time.localtime()[:3]]

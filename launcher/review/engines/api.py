@@ -1,17 +1,18 @@
 """Run a role on the Messages API, for people who have a key and no Claude Code."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
 import anthropic
 import httpx2
 from anthropic.types import Message, MessageParam, ToolResultBlockParam, ToolUseBlock
 
 from launcher.client.command import TOOL_PREFIX
-from launcher.client.models import resolve_alias
+from launcher.client.models import canonical, resolve_alias
 from launcher.client.stream import Ending, Outcome
 from launcher.client.usage import Usage
 from launcher.errors import LaunchError
@@ -21,8 +22,9 @@ from launcher.rules import Role, Rules
 from launcher.session.budget import Budget, charge_for
 from launcher.session.session import Session
 
-_MAX_TOKENS = 64_000
 _RETRIES = 6
+_FIRST_WAIT_SECONDS = 0.5
+_FIRST_TO_ADAPT = (4, 6)
 
 
 @asynccontextmanager
@@ -73,11 +75,21 @@ class _Conversation:
         return Ending(Outcome.STOPPED, cause)
 
     async def _ask(self) -> Message:
+        """The SDK repeats a request that is refused, but not one that fails once its answer has begun."""
+        for attempt in range(_RETRIES):
+            try:
+                return await self._stream()
+            except (anthropic.APIStatusError, httpx2.TransportError) as error:
+                if isinstance(error, anthropic.APIStatusError) and error.status_code != 200:
+                    raise
+            await asyncio.sleep(_FIRST_WAIT_SECONDS * 2**attempt)
+        return await self._stream()
+
+    async def _stream(self) -> Message:
+        model = resolve_alias(self.role.model)
         async with self.client.messages.stream(
-            model=resolve_alias(self.role.model),
-            max_tokens=_MAX_TOKENS,
-            thinking={"type": "adaptive"},
-            output_config={"effort": cast(Any, self.role.effort)},
+            model=model,
+            **_reasoning(model, self.role.effort),
             # One mark keeps the tools and the role for the next session; the other follows the messages.
             system=[
                 {"type": "text", "text": self.rules.prompt(self.role), "cache_control": {"type": "ephemeral"}}
@@ -105,3 +117,11 @@ class _Conversation:
             "content": answer.text,
             "is_error": answer.is_error,
         }
+
+
+def _reasoning(model: str, effort: str) -> dict[str, Any]:
+    """Older models reject adaptive thinking and effort. A gateway's own name is taken for a recent one."""
+    version = tuple(map(int, re.findall(r"\d+", canonical(model) or "")))
+    if version and version < _FIRST_TO_ADAPT:
+        return {"max_tokens": 32_000}
+    return {"max_tokens": 64_000, "thinking": {"type": "adaptive"}, "output_config": {"effort": effort}}
