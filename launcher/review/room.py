@@ -114,8 +114,7 @@ class Room:
 
 def context(passage: Passage, reach: int) -> tuple[str, str]:
     """The rest of the sentence on each side of a passage."""
-    before, _, after = passage.sentence.partition(passage.original.strip())
-    return cut(before[::-1], reach, "…")[::-1], cut(after, reach, "…")
+    return cut(passage.before[::-1], reach, "…")[::-1], cut(passage.after, reach, "…")
 
 
 def _hit(passage: Passage) -> str:
