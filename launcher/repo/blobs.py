@@ -1,10 +1,12 @@
 """Read and write single files of a tree, without listing all of it."""
 
 import posixpath
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from io import BytesIO
 
 from launcher.repo.commits import Entry
-from launcher.repo.git import Git, Repo
+from launcher.repo.git import Git, GitError, Repo
 
 _FOLDER_MODE = "040000"
 _ABSENT_MODE = "000000"
@@ -35,18 +37,43 @@ def _entry(mode: str, blob: str) -> Entry | None:
     return None if mode == _ABSENT_MODE else Entry(mode, blob)
 
 
-def write_blob(repo: Repo, content: bytes) -> str:
-    return Git(repo.root).text("hash-object", "-w", "--no-filters", "--stdin", stdin=content)
+class Blobs:
+    """The contents of files, each fetched once. Anything but a plain file is empty."""
+
+    def __init__(self, repo: Repo) -> None:
+        self._git = Git(repo.root)
+        self._contents: dict[str, bytes] = {}
+
+    def load(self, entries: Iterable[Entry | None]) -> None:
+        """Fetch many with one call."""
+        plain = {entry.blob for entry in entries if entry and entry.mode in PLAIN_MODES}
+        wanted = list(plain - self._contents.keys())
+        if not wanted:
+            return
+        answer = BytesIO(self._git.run("cat-file", "--batch", stdin="\n".join(wanted).encode()))
+        for blob in wanted:
+            size = answer.readline().split()[-1]
+            if not size.isdigit():
+                raise GitError(f"git cannot read the object {blob}. Check the repository with `git fsck`.")
+            self._contents[blob] = answer.read(int(size))
+            answer.readline()
+
+    def read(self, entry: Entry | None) -> bytes:
+        self.load([entry])
+        return self._contents[entry.blob] if entry and entry.mode in PLAIN_MODES else b""
+
+    def write(self, content: bytes) -> str:
+        return self._git.text("hash-object", "-w", "--no-filters", "--stdin", stdin=content)
 
 
 class Tree:
-    """One tree. Each folder and file is fetched when first asked for; the top folder is ""."""
+    """One tree. Each folder is listed when first asked for; the top folder is ""."""
 
-    def __init__(self, repo: Repo, tree_ish: str) -> None:
+    def __init__(self, repo: Repo, tree_ish: str, blobs: Blobs) -> None:
         self._git = Git(repo.root)
         self._tree_ish = tree_ish
+        self._blobs = blobs
         self._folders: dict[str, dict[str, Entry]] = {}
-        self._contents: dict[str, bytes] = {}
 
     def names(self, folder: str) -> list[str]:
         """The files and folders directly in a folder."""
@@ -62,17 +89,16 @@ class Tree:
 
     def read(self, path: str) -> bytes:
         """A file's content; empty where there is no plain file."""
-        return self.content(self._entry(path))
+        return self._blobs.read(self._entry(path))
 
     def text(self, path: str) -> str:
         return self.read(path).decode("utf-8-sig", errors="replace")
 
-    def content(self, entry: Entry | None) -> bytes:
-        if entry is None or entry.mode not in PLAIN_MODES:
-            return b""
-        if entry.blob not in self._contents:
-            self._contents[entry.blob] = self._git.run("cat-file", "blob", entry.blob)
-        return self._contents[entry.blob]
+    def grep(self, pattern: str, globs: Sequence[str]) -> list[str]:
+        """The files that match one of the globs and have a line with this extended regular expression."""
+        search = ("-l", "-z", "-E", "--no-color", "--no-recurse-submodules", "-e", pattern)
+        found = self._git.fields("grep", *search, self._tree_ish, "--", *globs, ok=(0, 1))
+        return [each.removeprefix(f"{self._tree_ish}:") for each in found]
 
     def _entry(self, path: str) -> Entry | None:
         folder, name = posixpath.split(path.lstrip("/"))

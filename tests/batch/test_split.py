@@ -36,14 +36,14 @@ def differing(repo, tree, commit):
     return repo.git("diff", "--name-only", tree, commit).split()
 
 
-def test_a_diff_without_tests_costs_one_git_call(cut, monkeypatch):
+def test_a_diff_without_tests_is_judged_without_listing_any_folder(cut, monkeypatch):
     commands = []
     run = Git.run
     monkeypatch.setattr(
         Git, "run", lambda git, *args, **more: commands.append(args[0]) or run(git, *args, **more)
     )
     assert cut(PROJECT, FIX) == Split(None, None, None, (), has_tests=False, has_code=True)
-    assert commands == ["diff-tree"]
+    assert commands == ["diff-tree", "cat-file"]
 
 
 def test_a_fix_with_a_new_case_needs_only_the_run_without_the_fix(cut, repo):
@@ -270,6 +270,52 @@ def test_the_tests_of_a_new_rust_module_are_built_without_its_code(cut, repo):
     assert "mod b;" in show(repo, result.tests_only, "src/lib.rs")
     assert "fn two" in module and "calc::double(1)" in module and "fn double" not in module
     assert result.old_tests is None
+
+
+def test_inline_tests_follow_a_file_that_moves(cut, repo):
+    assert not cut({"src/a.rs": LIB}, {"src/a.rs": None, "src/b.rs": LIB}).has_tests
+    result = cut({}, {"src/b.rs": None, "src/c/mod.rs": LIB.replace("(2), 4", "(2), 5")})
+    assert show(repo, result.old_tests, "src/c/mod.rs") == LIB
+
+
+def test_a_rust_file_that_is_built_only_for_tests_is_a_test(cut):
+    before = {"src/lib.rs": "#[cfg(test)]\nmod kit;\nmod real;\n"}
+    helpers = ("src/kit/compare.rs", "src/real.rs")
+    result = cut(before | dict.fromkeys(helpers, "fn a() { b() }\n"), dict.fromkeys(helpers, "fn a() {}\n"))
+    assert result.changed_tests == ("src/kit/compare.rs",)
+
+
+DOCUMENTED = 'def double(x):\n    """\n    >>> double(5)\n    10\n    """\n    return x + 2\n'
+
+
+@pytest.mark.parametrize(
+    ("check", "settings", "are_run"),
+    [
+        ("python -m doctest calc.py", "", True),
+        ("pytest", "addopts = --doctest-modules", True),
+        ("pytest", "", False),
+    ],
+)
+def test_a_docstrings_example_is_a_test_where_doctests_run(cut, repo, check, settings, are_run):
+    result = cut(
+        {"calc.py": DOCUMENTED, "pytest.ini": settings}, {"calc.py": DOCUMENTED.replace("10", "7")}, check
+    )
+    assert result.has_tests == are_run
+    assert ("double(5)\n    10" in show(repo, result.old_tests or "HEAD", "calc.py")) == are_run
+
+
+@pytest.mark.parametrize(
+    "override", ["    def test_shared(self):\n        pass\n", "@pytest.fixture\ndef strict():\n    pass\n"]
+)
+def test_what_a_file_inherits_from_another_cannot_be_overridden(cut, override):
+    before = {
+        "conftest.py": "@pytest.fixture(autouse=True)\ndef strict():\n    check()\n",
+        "tests/base.py": "class Base:\n    def test_shared(self):\n        check()\n",
+        "tests/test_a.py": "class TestA(base.Base):\n    size = 1\n",
+    }
+    assert cut(before, {"tests/test_a.py": before["tests/test_a.py"] + override}).changed_tests == (
+        "tests/test_a.py",
+    )
 
 
 @pytest.mark.parametrize("content", [b"\xff\0\xfe", b"def (:\n", b"[" * 5000, b"#\rimport os\n"])

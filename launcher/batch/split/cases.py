@@ -2,21 +2,19 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
 
-from launcher.batch.split.outline import Item, Language, Scope, examples, outline
+from launcher.batch.split.outline import Item, Language, Scope, Statement, examples, outline
 from launcher.batch.split.pieces import aligned
 from launcher.batch.split.syntax import parse
 
 _MAX_BYTES = 2_000_000
 
-Statement = tuple[bytes, bytes]
-"""The comments that lead it, and its text."""
 
-
-def old_with_new_cases(language: Language, old: bytes, new: bytes, taken: Collection[str] = ()) -> bytes:
+def old_with_new_cases(language: Language, old: bytes, new: bytes, inherited: Collection[str] = ()) -> bytes:
     """The old file, plus the new one's new cases, helpers and imports. When in doubt, the old file.
 
-    `taken` are names that are not new, though the old file lacks them.
+    `inherited` are names that are not new, though the old file lacks them.
     """
     if old == new or max(len(old), len(new)) > _MAX_BYTES:
         return old
@@ -25,7 +23,7 @@ def old_with_new_cases(language: Language, old: bytes, new: bytes, taken: Collec
         if new_file.node.has_error and not old_file.node.has_error:
             return old
         head = _with_old_examples(old_file.head, new_file.head)
-        merged = _Merge(language, old_file, replace(new_file, head=head), taken).text()
+        merged = _Merge(language, old_file, replace(new_file, head=head), inherited).text()
     except (ValueError, RecursionError):
         return old
     if merged != new and parse(language.grammar, merged).has_error:
@@ -40,18 +38,20 @@ def meddles(language: Language, source: bytes) -> bool:
 class _Merge:
     """Two versions of one scope."""
 
-    def __init__(self, language: Language, old: Scope, new: Scope, taken: Collection[str] = ()) -> None:
+    def __init__(self, language: Language, old: Scope, new: Scope, inherited: Collection[str]) -> None:
         self._language = language
         self._old = old
         self._new = new
         self._old_keys = {item.key for item in old.items}
         self._old_imports = {line for item in old.items for line in item.meaning.imports.values()}
         self._new_imports = {line for item in new.items for line in item.meaning.imports.values()}
-        # A name that old code uses without defining it is a built-in, a fixture or inherited.
-        self._taken = {*taken, *language.mentions(old.node)}
-        self._taken.update(
-            name for item in old.items for name in (*item.meaning.binds, *item.meaning.imports)
-        )
+        self._inherited = inherited
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        """The names that are not new. One that old code uses but does not define may be a built-in."""
+        defined = [name for item in self._old.items for name in (*item.meaning.binds, *item.meaning.imports)]
+        return {*defined, *self._inherited, *self._language.mentions(self._old.node)}
 
     def text(self) -> bytes:
         statements: list[Statement] = []
@@ -62,9 +62,6 @@ class _Merge:
                 statements += self._removed(old)
             elif new:
                 statements += self._added(new)
-        if statements == [(item.lead, item.text) for item in self._new.items]:
-            body = b"".join(lead + text for lead, text in statements)
-            return self._new.head + body + self._new.gap + self._new.tail
         return self._new.render(statements)
 
     def _edited(self, old: Item, new: Item) -> bytes:
@@ -72,7 +69,7 @@ class _Merge:
             return old.text
         if (old.scope.head, old.scope.tail) != (new.scope.head, new.scope.tail):
             return old.text
-        return _Merge(self._language, old.scope, new.scope).text()
+        return _Merge(self._language, old.scope, new.scope, self._inherited).text()
 
     def _removed(self, item: Item) -> list[Statement]:
         imports = list(item.meaning.imports.values())

@@ -1,24 +1,11 @@
 """Move the tests inside a Rust source file from one version of it to another."""
 
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 from launcher.batch.split.languages.rust import LANGUAGE, is_for_tests
-from launcher.batch.split.outline import Item, Scope, examples, outline
+from launcher.batch.split.outline import Item, Scope, Statement, examples, outline
 from launcher.batch.split.pieces import aligned
-
-__all__ = ["LANGUAGE", "may_have_tests", "module_name", "with_new_tests", "with_old_tests"]
-
-
-def may_have_tests(source: bytes) -> bool:
-    return bool(re.search(rb"#!?\s*\[[^]]{0,200}test|```", source))
-
-
-def module_name(path: str) -> str:
-    file = PurePosixPath(path)
-    return file.parent.name if file.stem == "mod" else file.stem
 
 
 def with_old_tests(old: bytes, new: bytes) -> bytes:
@@ -66,12 +53,10 @@ def _graft(code: Scope, tests: Scope, new_modules: Collection[str]) -> bytes:
             statements.append((from_tests.lead, from_tests.text))
         elif is_missing and (module := _tests_of_module(from_tests)):
             statements.append((b"\n", module))
-    if statements == [(item.lead, item.text) for item in code.items]:
-        return code.head + b"".join(lead + text for lead, text in statements) + code.gap + code.tail
     return code.render(statements)
 
 
-def _with_tests_of(item: Item, other: Item | None) -> tuple[bytes, bytes]:
+def _with_tests_of(item: Item, other: Item | None) -> Statement:
     lead = _with_examples(item.lead, other.lead) if other else item.lead
     if item.scope is None:
         return lead, item.text

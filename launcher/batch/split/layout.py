@@ -35,7 +35,16 @@ _TEST_FOLDER = re.compile(
     r"|(unit|integration|functional|acceptance|e2e)[_-]?[Tt]ests?|.+\.\w*Tests?|testFixtures|androidTest"
 )
 _PERHAPS_TEST_FOLDERS = {"testing", "spec", "specs", "e2e", "cypress"}
-_DATA_FOLDERS = {"fixtures", "snapshots", "golden", "goldens", "expected", "cassettes"}
+_DATA_FOLDERS = {
+    "fixtures",
+    "snapshots",
+    "golden",
+    "goldens",
+    "expected",
+    "cassettes",
+    "testdata",
+    "__fixtures__",
+}
 _JVM_PRODUCT = re.compile(r"(^|/)src/main/")
 
 _DECLARES_CASE = re.compile(
@@ -47,6 +56,10 @@ _ASSERTS = re.compile(rb"\b(assert|expect|should|pytest|unittest)|\bt\.\w+\(")
 
 def is_named_as_cases(path: str) -> bool:
     return bool(_CASES.fullmatch(posixpath.basename(path)))
+
+
+def is_in_data_folder(path: str) -> bool:
+    return not _DATA_FOLDERS.isdisjoint(PurePosixPath(path).parent.parts)
 
 
 def is_test(path: str, tree: Tree, given_to_runners: Collection[str] = ()) -> bool:
@@ -61,7 +74,7 @@ def is_test(path: str, tree: Tree, given_to_runners: Collection[str] = ()) -> bo
     if is_named_as_cases(path) or _SUPPORT.fullmatch(file.name):
         return True
     if not _SOURCE.search(path):
-        return any(folder.name in _DATA_FOLDERS for folder in folders)
+        return is_in_data_folder(path) or (path in given_to_runners and b">>> " in tree.read(path))
     is_given = any(str(each) in given_to_runners for each in (file, *folders))
     return bool(is_given or _PERHAPS_CASES.fullmatch(file.name)) and _holds_cases(tree.read(path))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 _DIRECTIVE = re.compile(r"//go:|// ?\+build|@(jest|vitest)-environment|@ts-nocheck|^#.*coding[:=]")
 # A language may end a line, and so a comment, where its grammar here does not.
 _ODD_LINE_END = re.compile(rb"\r(?!\n)|\xe2\x80[\xa8\xa9]|\0")
+
+Statement = tuple[bytes, bytes]
+"""The comments that lead it, and its text."""
 
 
 @dataclass(frozen=True)
@@ -69,11 +72,12 @@ class Scope:
     gap: bytes
     tail: bytes
 
-    def render(self, statements: Iterable[tuple[bytes, bytes]]) -> bytes:
-        """Its text with other statements, each given with its lead."""
+    def render(self, statements: list[Statement]) -> bytes:
+        """Its text with other statements."""
+        is_edited = statements != [(item.lead, item.text) for item in self.items]
         parts: list[bytes] = []
         for lead, statement in statements:
-            needs_line = parts and not lead[:1].isspace() and not lead.startswith(b";")
+            needs_line = is_edited and parts and not re.match(rb"[\s;]", lead)
             parts += [b"\n" if needs_line else b"", lead, statement]
         return self.head + b"".join(parts) + self.gap + self.tail
 

@@ -211,6 +211,8 @@ def _script_of(call: Call) -> str | None:
 
 
 def _tool_names(call: Call) -> list[str]:
+    if "--doctest-modules" in call.words:
+        return [call.program, "doctest"]
     if call.program == "cargo":
         return call.operands[:1]
     if call.program == "tsc" and "--noEmit" in call.words:

@@ -34,7 +34,6 @@ _IMPORTED_BY_RUNNERS = re.compile(
     r"|inspect|linecache|locale|logging|pathlib|pprint|re|runpy|shutil|signal|textwrap|tokenize|traceback"
     r"|typing|warnings|weakref"
 )
-_BUILT_IN_FIXTURES = {"capfd", "caplog", "capsys", "monkeypatch", "recwarn", "subtests", "tmp_path", "tmpdir"}
 
 
 def is_setting(path: str, reach: Reach) -> bool:
@@ -47,14 +46,6 @@ def is_setting(path: str, reach: Reach) -> bool:
 
 def is_loaded_for_all_tests(test_path: str) -> bool:
     return bool(_LOADED_FOR_ALL.fullmatch(posixpath.basename(test_path)))
-
-
-def inherited_fixtures(path: str, tree: Tree) -> set[str]:
-    """The names that a conftest.py would override for the tests below it."""
-    names = set(_BUILT_IN_FIXTURES)
-    for folder in PurePosixPath(path).parents[1:]:
-        names.update(re.findall(r"\bdef (\w+)", tree.text(str(folder / "conftest.py"))))
-    return names
 
 
 def is_shadow(new_path: str, before: Tree, reach: Reach) -> bool:

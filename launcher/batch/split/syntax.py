@@ -34,6 +34,19 @@ def field(node: Node, name: str) -> str:
     return text(node.child_by_field_name(name))
 
 
+def ancestors(node: Node) -> list[Node]:
+    """From its parent up to the root."""
+    found = []
+    while parent := node.parent:
+        found.append(parent)
+        node = parent
+    return found
+
+
+def root_of(node: Node) -> Node:
+    return [node, *ancestors(node)][-1]
+
+
 def descendants(node: Node, *types: str) -> Iterator[Node]:
     """The node and all below it, in the order of the source; only those of `types`, if given."""
     waiting = [node]

@@ -4,6 +4,7 @@ TEST_RUNNERS = {
     "pytest",
     "py.test",
     "unittest",
+    "doctest",
     "nose2",
     "jest",
     "vitest",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from launcher.batch.split.reach import reach_of
 from launcher.batch.split.versions import Sorter
-from launcher.repo.blobs import Tree, differences
+from launcher.repo.blobs import Blobs, Tree, differences
 from launcher.repo.commits import with_entries
 from launcher.repo.git import Repo
 
@@ -38,8 +38,11 @@ def split(repo: Repo, before: str, after: str, checks: Sequence[str], paths: Seq
     if not changed:
         return Split(None, None, None, (), has_tests=False, has_code=False)
 
-    old_tree, new_tree = Tree(repo, before), Tree(repo, after)
-    sorter = Sorter(repo, old_tree, new_tree, reach_of(checks, [old_tree, new_tree]), paths or (), changed)
+    blobs = Blobs(repo)
+    may_hold_tests = [change for change in changed if change.path.endswith((".py", ".rs"))]
+    blobs.load(entry for change in may_hold_tests for entry in (change.old, change.new))
+    old_tree, new_tree = Tree(repo, before, blobs), Tree(repo, after, blobs)
+    sorter = Sorter(blobs, old_tree, new_tree, reach_of(checks, [old_tree, new_tree]), paths or (), changed)
     files = {change.path: sorter.versions(change) for change in changed}
     has_tests = any(file.has_tests for file in files.values())
     has_code = any(file.has_code for file in files.values())

@@ -3,16 +3,17 @@
 import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import PurePosixPath
 
-from launcher.batch.split import cases, inline, layout, runner
-from launcher.batch.split.languages import language_of
+from launcher.batch.split import cases, crates, doctests, inline, layout, runner
+from launcher.batch.split.inherited import inherited_names
+from launcher.batch.split.languages import language_of, rust
 from launcher.batch.split.mixed import Graft, graft_for
 from launcher.batch.split.outline import Language
 from launcher.batch.split.reach import Reach
-from launcher.repo.blobs import PLAIN_MODES, Difference, Tree, write_blob
+from launcher.repo.blobs import PLAIN_MODES, Blobs, Difference, Tree
 from launcher.repo.commits import Entry
-from launcher.repo.git import Repo
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def _is_plain(change: Difference) -> bool:
 
 @dataclass(frozen=True)
 class Sorter:
-    repo: Repo
+    blobs: Blobs
     before: Tree
     after: Tree
     reach: Reach
@@ -84,6 +85,8 @@ class Sorter:
             return self._mixed(change, graft)
         if path.endswith(".rs"):
             return self._rust(change)
+        if path.endswith(".py"):
+            return self._python(change)
         return _code(change)
 
     def _is_the_task(self, path: str) -> bool:
@@ -96,7 +99,9 @@ class Sorter:
 
     def _is_test(self, change: Difference) -> bool:
         tree = self.before if change.old else self.after
-        return layout.is_test(change.path, tree, self.reach.given_to_runners)
+        if layout.is_test(change.path, tree, self.reach.given_to_runners):
+            return True
+        return change.path.endswith(".rs") and crates.is_test_module(change.path, tree)
 
     def _test(self, change: Difference) -> Versions:
         if runner.is_loaded_for_all_tests(change.path):
@@ -106,31 +111,36 @@ class Sorter:
             return _changed_test(change) if self._reaches_old_tests(change, language) else _new_test(change)
         if not (language and change.new and _is_plain(change)):
             return _changed_test(change)
-        kept = cases.old_with_new_cases(language, *self._contents(change))
+        kept = self._with_new_cases(change, language)
         return replace(_changed_test(change), old_tests=self._entry(change, kept))
 
     def _reaches_old_tests(self, added: Difference, language: Language | None) -> bool:
         """Whether a new test file can change how other files' tests go."""
         if "__mocks__" in PurePosixPath(added.path).parts:
             return True
-        if language is None or added.path in self.reach.given_to_runners | self.reach.scripts:
+        if language is None or layout.is_in_data_folder(added.path):
             return False
-        return cases.meddles(language, self.after.content(added.new))
+        if added.path in self.reach.given_to_runners | self.reach.scripts:
+            return False
+        return cases.meddles(language, self.blobs.read(added.new))
 
     def _shared_setup(self, change: Difference) -> Versions:
         """A file such as conftest.py: the runner, apart from new fixtures and helpers."""
         language = language_of(change.path)
         if not (language and change.new and _is_plain(change)):
             return _runner(change)
-        old, new = self._contents(change)
+        new = self.blobs.read(change.new)
         is_for_new_tests = not self.before.names(posixpath.dirname(change.path))
         if is_for_new_tests and not cases.meddles(language, new):
             return _new_test(change)
-        inherited = runner.inherited_fixtures(change.path, self.before)
-        kept = cases.old_with_new_cases(language, old, new, inherited)
+        kept = self._with_new_cases(change, language)
         if kept == new:
             return _new_test(change)
         return replace(_runner(change), old_tests=self._entry(change, kept))
+
+    def _with_new_cases(self, change: Difference, language: Language) -> bytes:
+        inherited = inherited_names(change.path, self.before)
+        return cases.old_with_new_cases(language, *self._contents(change), inherited)
 
     def _mixed(self, change: Difference, graft: Graft) -> Versions:
         """A file such as package.json, of which a part is the runner's."""
@@ -143,35 +153,53 @@ class Sorter:
             return _runner(change)
         if without_tests == new:
             return _code(change)
-        restored = self._entry(change, without_tests)
-        return Versions(change.old, change.new, self._entry(change, tests_only), restored, restored, True)
+        return replace(self._parted(change, tests_only, without_tests, without_tests), changes_runner=True)
+
+    def _python(self, change: Difference) -> Versions:
+        """A module, whose docstrings may be tests."""
+        if not change.new:
+            return _code(change)
+        old, new = self._contents(change)
+        tests_only, old_tests = doctests.with_examples_of(old, new), doctests.with_examples_of(new, old)
+        if (tests_only, old_tests) == (old, new) or not self._runs_doctests:
+            return _code(change)
+        return self._parted(change, tests_only, old_tests, old_tests)
 
     def _rust(self, change: Difference) -> Versions:
         """A source file, which may have tests inside."""
         if not change.new:
             return _code(change)
         old, new = self._contents(change)
-        new_modules = self._new_modules_with_tests()
-        if not (new_modules or inline.may_have_tests(old) or inline.may_have_tests(new)):
+        origin = old if change.old else self._moves.origin(new)
+        new_modules = self._moves.new_modules_with_tests
+        if not (new_modules or crates.may_have_tests(old) or crates.may_have_tests(new)):
             return _code(change)
         try:
-            tests_only = inline.with_new_tests(old, new, new_modules)
-            only_old = inline.with_old_tests(old, new)
+            only_old = inline.with_old_tests(origin, new)
+            adds_tests = inline.with_new_tests(origin, new, new_modules) != origin
+            tests_only = inline.with_new_tests(old, new, new_modules) if adds_tests else old
         except (ValueError, RecursionError):
-            return _changed_test(change) if inline.may_have_tests(old) else _code(change)
-        if tests_only == old and only_old == new:
+            return _changed_test(change) if crates.may_have_tests(old) else _code(change)
+        if only_old == new and not adds_tests:
             return _code(change)
-        old_tests = cases.old_with_new_cases(inline.LANGUAGE, only_old, new)
-        entries = [self._entry(change, content) for content in (tests_only, old_tests, only_old)]
-        return Versions(change.old, change.new, entries[0], entries[1], entries[2])
+        return self._parted(
+            change, tests_only, cases.old_with_new_cases(rust.LANGUAGE, only_old, new), only_old
+        )
 
-    def _new_modules_with_tests(self) -> set[str]:
-        added = [change for change in self.changed if change.path.endswith(".rs") and not change.old]
-        tested = [change for change in added if inline.may_have_tests(self.after.content(change.new))]
-        return {inline.module_name(change.path) for change in tested}
+    @cached_property
+    def _runs_doctests(self) -> bool:
+        return doctests.are_run(self.before, self.reach)
+
+    @cached_property
+    def _moves(self) -> crates.Moves:
+        return crates.Moves(self.changed, self.blobs)
+
+    def _parted(self, change: Difference, tests_only: bytes, old_tests: bytes, only_old: bytes) -> Versions:
+        entry = partial(self._entry, change)
+        return Versions(change.old, change.new, entry(tests_only), entry(old_tests), entry(only_old))
 
     def _contents(self, change: Difference) -> tuple[bytes, bytes]:
-        return self.before.content(change.old), self.after.content(change.new)
+        return self.blobs.read(change.old), self.blobs.read(change.new)
 
     def _entry(self, change: Difference, content: bytes) -> Entry | None:
         old, new = self._contents(change)
@@ -181,4 +209,4 @@ class Sorter:
             return change.old
         model = change.new or change.old
         assert model
-        return Entry(model.mode, write_blob(self.repo, content))
+        return Entry(model.mode, self.blobs.write(content))

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from launcher.batch.split.outline import Language, Meaning
-from launcher.batch.split.syntax import descendants, field, text
+from launcher.batch.split.syntax import descendants, field, root_of, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -114,11 +115,15 @@ def _mentions(scope: Node) -> set[str]:
     return set(_names(scope))
 
 
+@lru_cache(maxsize=1)
+def _shared_objects(program: Node) -> set[str]:
+    """The names of what outlives a test: globals and imported things."""
+    return _GLOBALS.union(*(_meaning(each, "").imports for each in program.named_children))
+
+
 def _meddles(code: Node) -> bool:
-    program = code
-    while program.parent:
-        program = program.parent
-    shared = _GLOBALS.union(*(_meaning(each, "").imports for each in program.named_children))
+    program = root_of(code)
+    shared = _shared_objects(program)
     for node in descendants(code, "assignment_expression", "call_expression", "pair"):
         if _changed_object(node) in shared or _MEDDLING_CALL.fullmatch(field(node, "function")):
             return True
@@ -132,11 +137,11 @@ def _meddles(code: Node) -> bool:
 
 
 def _changed_object(node: Node) -> str | None:
-    """The `a` of `a.b = 1` or `Object.assign(a, ...)`."""
+    """The `a` of `a = 1`, `a.b = 1` or `Object.assign(a, ...)`."""
     if field(node, "function") in ("Object.assign", "Object.defineProperty", "Reflect.set"):
         owner = re.match(r"\(\s*(\w+)", field(node, "arguments"))
     else:
-        owner = re.match(r"(?!process\.env)\(?(\w+)(\.|\[|\(| as )", field(node, "left"))
+        owner = re.match(r"(?!process\.env)\(?(\w+)(\.|\[|\(| as |$)", field(node, "left"))
     return owner[1] if owner else None
 
 

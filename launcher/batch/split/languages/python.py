@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 import unittest
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from launcher.batch.split.outline import Language, Meaning
-from launcher.batch.split.syntax import descendants, field, text
+from launcher.batch.split.syntax import ancestors, descendants, field, root_of, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -72,15 +73,7 @@ def _acts_on_import(statement: Node) -> bool:
 
 def _runs_on_import(node: Node) -> bool:
     """Whether it is outside every function. Decorators such as `unittest.skip` concern only their own."""
-    return not any(parent.type in (*_FUNCTIONS, "decorator") for parent in _ancestors(node))
-
-
-def _ancestors(node: Node) -> list[Node]:
-    found = []
-    while node.parent:
-        node = node.parent
-        found.append(node)
-    return found
+    return not any(parent.type in (*_FUNCTIONS, "decorator") for parent in ancestors(node))
 
 
 def _callee(call: Node) -> str:
@@ -89,24 +82,30 @@ def _callee(call: Node) -> str:
 
 def _mentions(scope: Node) -> set[str]:
     if scope.type == "module":
-        return {text(name) for name in descendants(scope, "identifier") if _is_variable(name)}
+        return _variables(scope)
     members = {field(each, "attribute") for each in descendants(scope, "attribute")}
     parameters = {text(name) for each in descendants(scope, "parameters") for name in each.named_children}
     return members | parameters | _inherited(scope)
 
 
-def _is_variable(name: Node) -> bool:
-    """Whether it is looked up in the module, unlike an attribute, a keyword or a method's name."""
-    parent = name.parent
-    if parent is None or parent.type == "dotted_name":
-        return False
-    return name not in (parent.child_by_field_name("attribute"), parent.child_by_field_name("name"))
+def _variables(module: Node) -> set[str]:
+    """The names that are looked up in the module, unlike an attribute, a keyword or a method's name."""
+    found, labels = [], set()
+    for node in descendants(module):
+        if node.type == "identifier":
+            found.append(node)
+        elif node.type == "dotted_name":
+            labels.update(node.children)
+        else:
+            labels.update(node.children_by_field_name("attribute"), node.children_by_field_name("name"))
+    return {text(name) for name in found if name not in labels}
 
 
 def _inherited(body: Node) -> set[str]:
     """The names in this file's classes from which a class inherits."""
-    definition, *_, module = _ancestors(body)
-    classes = {field(each, "name"): each for each in descendants(module, "class_definition")}
+    definition, *_, module = ancestors(body)
+    statements = [each.child_by_field_name("definition") or each for each in module.named_children]
+    classes = {field(each, "name"): each for each in statements if each.type == "class_definition"}
     names: set[str] = set()
     waiting = [definition]
     while waiting:
@@ -117,11 +116,22 @@ def _inherited(body: Node) -> set[str]:
     return names
 
 
+@lru_cache(maxsize=1)
+def _shared_objects(module: Node) -> set[str]:
+    """The names of what outlives a test: modules, imported things and classes."""
+    shared = {"__import__", "__builtins__", "globals"}
+    for node in descendants(module, "import_statement", "import_from_statement", "class_definition"):
+        if node.type != "class_definition":
+            shared.update(name.partition(".")[0] for name in _imports(node))
+        elif node.parent == module:
+            shared.add(field(node, "name"))
+    return shared
+
+
 def _meddles(code: Node) -> bool:
-    module = (_ancestors(code) or [code])[-1]
-    statements = descendants(module, "import_statement", "import_from_statement")
-    shared = {name.partition(".")[0] for statement in statements for name in _imports(statement)}
-    shared |= {"__import__", "__builtins__", "globals"}
+    shared = _shared_objects(root_of(code))
+    if code.parent and any(descendants(code, "global_statement")):
+        return True
     for node in descendants(code, "assignment", "augmented_assignment", "delete_statement", "call"):
         if _changed_object(node) in shared:
             return True
@@ -145,8 +155,10 @@ def _call_meddles(call: Node) -> bool:
     name = _callee(call)
     if _ENDS_RUN.fullmatch(name) or re.fullmatch(r"(?s)(\w+\.)*patch\b.*\.start|.*__dict__\.update", name):
         return True
-    is_guarded = any(field(parent, "condition").startswith("__name__") for parent in _ancestors(call))
-    return name in ("sys.exit", "exit", "quit", "exec") and _runs_on_import(call) and not is_guarded
+    if name not in ("sys.exit", "exit", "quit", "exec"):
+        return False
+    is_guarded = any(field(parent, "condition").startswith("__name__") for parent in ancestors(call))
+    return _runs_on_import(call) and not is_guarded
 
 
 LANGUAGE = Language("python", _meaning, _mentions, _meddles)
