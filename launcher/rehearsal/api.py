@@ -4,7 +4,7 @@ import json
 import threading
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Self
@@ -83,17 +83,18 @@ class _Handler(BaseHTTPRequestHandler):
         time.sleep(reply.delay)
         if reply.status != 200:
             error = {"type": _ERRORS.get(reply.status, "api_error"), "message": reply.text}
-            return self._send(reply.status, json.dumps({"type": "error", "error": error}))
+            return self._send(reply.status, json.dumps({"type": "error", "error": error}), reply.headers)
         message = _message(request, reply)
         request.usage = message["usage"]
         if not request.body.get("stream"):
             return self._send(200, json.dumps(message))
         events = (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in _events(message))
-        return self._send(200, "".join(events), "text/event-stream")
+        return self._send(200, "".join(events), {"Content-Type": "text/event-stream"})
 
-    def _send(self, status: int, body: str, content_type: str = "application/json") -> None:
+    def _send(self, status: int, body: str, headers: Mapping[str, str] | None = None) -> None:
         self.send_response(status)
-        self.send_header("Content-Type", content_type)
+        for name, value in {"Content-Type": "application/json", **(headers or {})}.items():
+            self.send_header(name, value)
         self.send_header("Content-Length", str(len(body)))
         self.send_header("Request-Id", f"req_{uuid4().hex}")
         self.end_headers()
@@ -118,7 +119,7 @@ def _message(request: Request, reply: Reply) -> Json:
         "role": "assistant",
         "model": request.model,
         "content": content,
-        "stop_reason": "tool_use" if reply.calls else "end_turn",
+        "stop_reason": reply.stop_reason or ("tool_use" if reply.calls else "end_turn"),
         "stop_sequence": None,
         "usage": {**usage, **reply.usage},
     }

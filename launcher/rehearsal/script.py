@@ -23,6 +23,10 @@ class Reply:
     """Any other status makes the reply an API error, with `text` as its message."""
     usage: Mapping[str, Any] = field(default_factory=dict)
     """Overrides the token counts, which are otherwise a quarter of the bytes."""
+    stop_reason: str | None = None
+    """Such as `refusal` or `max_tokens`."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Sent with an API error."""
 
 
 def call(name: str, /, **arguments: Any) -> Reply:
