@@ -3,12 +3,21 @@
 import random
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from launcher.client.models import ALIASES
 from launcher.client.usage import Usage
 from launcher.ledger.database import sql
-from launcher.ledger.records import AttemptRecord, BatchRecord, Record, SessionRecord, Status, UnitRecord
+from launcher.ledger.records import (
+    AttemptRecord,
+    BatchRecord,
+    Record,
+    SessionRecord,
+    Status,
+    UnitRecord,
+    Verdict,
+)
 from launcher.ledger.store import Ledger
 
 _UNITS = 9
@@ -39,21 +48,21 @@ def _batch(rng: random.Random, number: int) -> Iterator[Record]:
 
     lead = session("coordinator", "coordinator", "fable", None, None)
     order = BatchRecord(batch, "/repo", _COMMIT, _COMMIT, _PROTOCOL, dispatcher=lead.id, status=Status.DONE)
-    order.started, order.ended = lead.started, lead.ended
-    yield from (lead, order)
+    yield from (lead, replace(order, started=lead.started, ended=lead.ended))
     for unit in (f"u{index}" for index in range(_UNITS)):
         worker = session("sonnet-worker", "worker", "sonnet", lead.id, unit)
-        verdicts = ["check_failed"] * (rng.random() < 0.1) + ["accepted"]
+        verdicts = [Verdict.CHECK_FAILED, Verdict.ACCEPTED] if rng.random() < 0.1 else [Verdict.ACCEPTED]
         yield worker
         yield UnitRecord(
             batch, unit, worker.role, "Do it. " * 40, "pytest", report=_REPORT, status=Status.DONE
         )
         for tries, verdict in enumerate(verdicts, 1):
             attempt = AttemptRecord(batch, unit, tries, worker.role, worker.id, _COMMIT, verdict=verdict)
-            attempt.report, attempt.claimed_success, attempt.output = _REPORT, True, "Ran 9 tests.\n"
-            attempt.check_command, attempt.exit_code = "pytest", int(verdict != "accepted")
-            attempt.started, attempt.ended = start + 10, worker.ended
-            yield attempt
+            exit_code = int(verdict is not Verdict.ACCEPTED)
+            checked = replace(attempt, check_command="pytest", exit_code=exit_code, output="Ran 9 tests.\n")
+            yield replace(
+                checked, report=_REPORT, claimed_success=True, started=start + 10, ended=worker.ended
+            )
 
 
 def _requests(rng: random.Random, session: SessionRecord) -> Iterator[tuple[object, ...]]:

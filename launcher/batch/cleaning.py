@@ -1,6 +1,7 @@
 """Free idle worktrees and landed batches, and lose no work that was not landed."""
 
-from launcher.batch.stored import ACCEPTED, exclusive, is_running, result_ref
+from launcher.batch.statuses import ACCEPTED
+from launcher.batch.stored import exclusive, is_running, result_ref
 from launcher.batch.table import Table
 from launcher.ledger.records import AttemptRecord, BatchRecord
 from launcher.ledger.store import Ledger
@@ -8,7 +9,7 @@ from launcher.repo.commits import delete_refs
 from launcher.repo.git import Repo
 from launcher.wording import counted, listing
 from launcher.worktrees.pool import Pool
-from launcher.worktrees.worktree import RESCUED, STRANDED
+from launcher.worktrees.worktree import LEFT_OUT, RESCUED, STRANDED
 
 
 def clean(repo: Repo, ledger: Ledger, named: BatchRecord | None) -> str:
@@ -46,5 +47,5 @@ def _is_spent(repo: Repo, ledger: Ledger, batch: BatchRecord, result: str) -> bo
     tries = (each for unit in left for each in ledger.find(AttemptRecord, batch=unit.batch, unit=unit.id))
     if table.resumable or any(each.commit_id not in (None, each.start) for each in tries):
         return False
-    set_aside = (f"refs/launch/{batch.id}*/**/*{suffix}" for suffix in (STRANDED, RESCUED))
+    set_aside = (f"refs/launch/{batch.id}*/**/*{suffix}" for suffix in (STRANDED, RESCUED, LEFT_OUT))
     return not repo.git("for-each-ref", "--count=1", *set_aside)

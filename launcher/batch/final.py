@@ -1,136 +1,147 @@
 """The final check: every check again on the merged tree, a culprit for each that breaks, and the statuses."""
 
-import asyncio
-import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
-from launcher.batch.batch import Batch, note
-from launcher.batch.checks import Result
-from launcher.batch.ladder import give_up
-from launcher.batch.manager import OWN_EDITS
-from launcher.batch.merging import as_of
-from launcher.batch.stored import LOST, UNFINISHED
-from launcher.batch.text import brief
+from launcher.batch import ladder, statuses
+from launcher.batch.blame import culprit
+from launcher.batch.checks import Checker
+from launcher.batch.findings import Gatherer
+from launcher.batch.ladder import Ladder
+from launcher.batch.state import BatchState
+from launcher.batch.statuses import CHANGED_EXPECTATION, Findings
+from launcher.batch.tip import Tip
+from launcher.execute.results import Failed, Passed, Ran
+from launcher.execute.specs import CheckSpec
 from launcher.ledger.records import AttemptRecord, Status, UnitRecord
-from launcher.session.process import together
-from launcher.wording import listing
+from launcher.repo.git import Repo
+
+UNCHECKED_EDITS = "the manager changed files itself, or replaced a unit whose work was not proved"
 
 
-async def final_check(batch: Batch) -> bool:
-    """Give each merged unit its status; or return False, having sent a culprit back or taken it out."""
-    merged = [unit for unit in batch.units.values() if unit.status is Status.MERGED]
-    checks = {unit.id: _checks_of(batch, unit) for unit in merged}
-    common = batch.common_checks if batch.record.merges else []
-    results = await _run_all(batch, [*common, *(check for own in checks.values() for check in own)])
-    red = {command: result for command, result in results.items() if not result.passed}
+@dataclass(frozen=True)
+class FinalCheck:
+    repo: Repo
+    state: BatchState
+    checker: Checker
+    gatherer: Gatherer
+    tip: Tip
+    ladder: Ladder
 
-    culprits: dict[str, Result] = {}
-    for command, result in red.items():
-        owners = [unit for unit in merged if command in checks[unit.id]]
-        if culprit := await _culprit(batch, command, owners):
-            culprits.setdefault(culprit, result)
-    # One that a budget stopped in its repair round is left for a resume.
-    at_hand = {id: result for id, result in culprits.items() if batch.units[id].status is Status.MERGED}
-    for id, result in at_hand.items():
-        await _blame(batch, batch.units[id], result)
-    if at_hand:
-        return False
+    async def run(self) -> list[str] | None:
+        """Give each merged unit its status, and describe the common checks that fail.
 
-    green = next((results[command] for command in common if command not in red), None)
-    for unit in merged:
-        broken = [red[command] for command in checks[unit.id] if command in red]
-        if not broken:
-            batch.move(unit, *_status(batch, unit, bool(green or unit.check_command)))
-            if green and unit.status is Status.DONE:
-                _attribute(batch, unit, green)
-        elif not culprits:
-            if unit.commit_id:
-                note(unit, "its work stays in the result, because no single merge broke its check")
-            batch.move(unit, Status.FAILED, f"on the merged tree, its check {broken[0].summary}")
-    batch.record.reason = "; ".join(
-        [await _why_red(batch, red[command]) for command in common if command in red]
-    )
-    return True
+        None if a unit was sent back or taken out instead, so that the batch has to go round again.
+        """
+        state = self.state
+        checks = {unit.id: self._checks_of(unit) for unit in state.with_status(Status.MERGED)}
+        common = state.common_checks if state.record.merges else []
+        results = await self._on_tip([*common, *(check for own in checks.values() for check in own)])
+        red = {command: result for command, result in results.items() if isinstance(result, Failed)}
+        green = {command: result for command, result in results.items() if isinstance(result, Passed)}
 
+        culprits = await self._culprits(red, checks)
+        # One that a budget stopped in its repair round is left for a resume.
+        at_hand = {id: failure for id, failure in culprits.items() if id in checks}
+        for id, failure in at_hand.items():
+            await self._blame(state.units[id], failure)
+        if at_hand:
+            return None
 
-def _checks_of(batch: Batch, unit: UnitRecord) -> list[str]:
-    rows = [unit, *(row for row in batch.rows_under(unit) if row.status is Status.DONE)]
-    checks = [row.check_command for row in rows]
-    if (inner := batch.batch_under(unit)) and not inner.reason:  # the check of its order passed there
-        checks.append(inner.check_command)
-    return list(filter(None, checks))
-
-
-async def _run_all(batch: Batch, commands: list[str]) -> dict[str, Result]:
-    cores = asyncio.Semaphore(os.cpu_count() or 1)  # more at once would only need more worktrees
-
-    async def run(command: str) -> Result:
-        async with cores:
-            return await batch.check(batch.record.tip, command)
-
-    return {result.command: result for result in await together(map(run, dict.fromkeys(commands)))}
-
-
-async def _culprit(batch: Batch, command: str, owners: list[UnitRecord]) -> str | None:
-    """The unit whose merge first broke a check that had passed."""
-    merges = batch.record.merges
-    passed_at = [steps[-1] for unit in owners if (steps := batch.steps_of(unit))]
-    if not passed_at and not (await batch.check(batch.record.base, command)).passed:
-        return None
-    low, high = min(passed_at, default=0), len(merges) - 1
-    while low < high:
-        middle = (low + high) // 2
-        passed = (await batch.check(await as_of(batch, middle), command)).passed
-        low, high = (middle + 1, high) if passed else (low, middle)
-    owner = merges[low][0] if merges else ""
-    return owner if owner and batch.units[owner].status is not Status.FAILED else None
-
-
-async def _blame(batch: Batch, unit: UnitRecord, result: Result) -> None:
-    reason = f"once it was merged, {result.summary}"
-    _attribute(batch, unit, result)
-    if unit.repairs:
-        async with batch.merging:
-            batch.move(unit, await give_up(batch, unit), reason)
-    else:
-        unit.repairs += 1
-        unit.feedback = brief("repair", evidence=result.evidence)
-        note(unit, f"sent to repair: {reason}")
-        batch.move(unit, Status.WAITING, reason)
-
-
-def _attribute(batch: Batch, unit: UnitRecord, result: Result) -> None:
-    """An attempt with no check of its own is judged by this one, and so the audit must see it."""
-    ledger = batch.shop.ledger
-    attempt = ledger.get(AttemptRecord, batch=unit.batch, unit=unit.id, number=unit.attempts)
-    if attempt and not attempt.check_command:
-        attempt.check_command, attempt.exit_code, attempt.output = (
-            result.command,
-            result.exit_code,
-            result.output,
+        sound = []
+        for id, own in checks.items():
+            broken = [red[command] for command in own if command in red]
+            if not broken:
+                sound.append(state.units[id])
+            elif not culprits:
+                self._fail_without_blame(state.units[id], broken[0])
+        findings = await self.gatherer.gather(sound, green)
+        if self._question(findings):
+            return None
+        for id, found in findings.items():
+            self._conclude(state.units[id], found, [*checks[id], *common], green)
+        return await self.gatherer.as_jobs(
+            self._why_red(red[command]) for command in common if command in red
         )
-        ledger.save(attempt)
 
+    def _checks_of(self, unit: UnitRecord) -> list[str]:
+        """Its own check, and those that passed under its manager."""
+        rows = [row for row in self.state.rows_under(unit) if row.status in (Status.DONE, Status.UNVERIFIED)]
+        checks = [row.check_command for row in (unit, *rows)]
+        inner = self.state.batch_under(unit)
+        if (
+            inner
+            and inner.check_command
+            and self.checker.remembered(CheckSpec(inner.tip, inner.check_command))
+        ):
+            checks.append(inner.check_command)
+        return list(filter(None, checks))
 
-async def _why_red(batch: Batch, result: Result) -> str:
-    on_base = await batch.check(batch.record.base, result.command)
-    return f"on the merged tree, {result.summary}" + (
-        "" if on_base.passed else ", and it failed on the base too"
-    )
+    async def _on_tip(self, commands: list[str]) -> dict[str, Ran]:
+        specs = [CheckSpec(self.state.record.tip, command) for command in dict.fromkeys(commands)]
+        return {
+            result.command: result for result in await self.gatherer.as_jobs(map(self.checker.verdict, specs))
+        }
 
+    async def _culprits(
+        self, red: Mapping[str, Failed], checks: Mapping[str, list[str]]
+    ) -> dict[str, Failed]:
+        def owners(command: str) -> list[UnitRecord]:
+            return [self.state.units[id] for id, own in checks.items() if command in own]
 
-def _status(batch: Batch, unit: UnitRecord, covered: bool) -> tuple[Status, str]:
-    if not batch.writes(unit):
-        return Status.REPORTED, ""
-    changed = bool(unit.commit_id)
-    if not covered and (inner := batch.batch_under(unit)) and (rows := batch.rows_under(unit)):
-        if lost := [row.id for row in rows if row.status in (*LOST, *UNFINISHED)]:
-            return Status.FAILED, f"these of its units did not succeed: {listing(lost)}"
-        if inner.status is Status.FAILED:
-            return Status.FAILED, inner.reason
-        statuses = {row.status for row in rows}
-        if statuses == {Status.REPORTED} and batch.is_goal(unit) and not changed:
-            return Status.DONE, ""  # a goal of research
-        covered = statuses - {Status.REPORTED} == {Status.DONE} and OWN_EDITS not in unit.notes
-    if not changed:
-        return Status.UNVERIFIED, "it changed nothing"
-    return (Status.DONE, "") if covered else (Status.UNVERIFIED, "no check covers it")
+        searches = [culprit(self.repo, self.state, self.checker, command, owners(command)) for command in red]
+        culprits: dict[str, Failed] = {}
+        for unit, failure in zip(await self.gatherer.as_jobs(searches), red.values(), strict=True):
+            if unit:
+                culprits.setdefault(unit.id, failure)
+        return culprits
+
+    async def _blame(self, unit: UnitRecord, failure: Failed) -> None:
+        blamed, attempts = ladder.blamed(unit, failure), self._attributed(unit, failure)
+        if blamed.status is Status.FAILED:
+            await self.tip.take_out(blamed, *attempts)
+        else:
+            self.state.save(blamed, *attempts)
+
+    def _fail_without_blame(self, unit: UnitRecord, failure: Failed) -> None:
+        if unit.commit_id:
+            unit = ladder.noted(unit, "its work stays in the result, because no single merge broke its check")
+        reason = f"on the merged tree, its check {failure.summary}"
+        self.state.save(replace(unit, status=Status.FAILED, reason=reason))
+
+    def _question(self, findings: Mapping[str, Findings]) -> bool:
+        """Send back, once, each unit that changed what the tests expect. Returns whether there was one."""
+        sent = []
+        for id, found in findings.items():
+            unit = self.state.units[id]
+            objections = [proof for proof in found.proofs if proof.doubt in CHANGED_EXPECTATION]
+            if objections and not unit.questioned:
+                sent.append(self.ladder.rejected(unit, ladder.objected(objections[0])))
+        self.state.save(*sent)
+        return bool(sent)
+
+    def _conclude(
+        self, unit: UnitRecord, found: Findings, checks: list[str], green: Mapping[str, Passed]
+    ) -> None:
+        flaky = [command for command in checks if command in self.checker.flaky]
+        unit = ladder.noted(
+            unit, *(f"`{command}` is flaky: it failed and passed on one commit" for command in flaky)
+        )
+        unit = statuses.judged(unit, found)
+        if unit.status is Status.UNVERIFIED and found.rows and not found.rows.is_all_their_work:
+            unit = ladder.noted(unit, UNCHECKED_EDITS)
+        common = [green[command] for command in self.state.common_checks if command in green]
+        attempts = self._attributed(unit, common[0]) if common and unit.status is Status.DONE else []
+        self.state.save(unit, *attempts)
+
+    def _attributed(self, unit: UnitRecord, result: Ran) -> list[AttemptRecord]:
+        """An attempt with no check of its own is judged by this one, and so the audit must see it."""
+        last = self.state.attempts_of(unit)[-1]
+        if last.check_command:
+            return []
+        return [replace(last, check_command=result.command, exit_code=result.exit_code, output=result.output)]
+
+    async def _why_red(self, failure: Failed) -> str:
+        on_base = await self.checker.witness(CheckSpec(self.state.record.base, failure.command))
+        also = ", and it failed on the base too" if isinstance(on_base, Failed) else ""
+        return f"on the merged tree, {failure.summary}{also}"

@@ -1,14 +1,16 @@
-"""In a large order, one manager reads the diffs that no check covers, and adds a note to the table."""
+"""In a large order, one manager reads the diffs that no check has proved, and adds a note to the table."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from launcher.batch import tools
-from launcher.batch.batch import Batch
-from launcher.batch.confined import ConfinedSession
-from launcher.batch.dossier import dossier
-from launcher.batch.stored import UNFINISHED
+from launcher.batch.manager import InnerBatch
+from launcher.batch.prompts import brief
+from launcher.batch.run import Run
+from launcher.batch.sessions import Assignment
+from launcher.batch.state import BatchState
+from launcher.batch.statuses import OPEN
 from launcher.batch.table import Table
-from launcher.batch.text import brief
+from launcher.batch.unit_report import unit_report
 from launcher.client.stream import Outcome
 from launcher.ledger.records import Status, UnitRecord
 from launcher.wording import cut
@@ -17,51 +19,52 @@ _BRIEF_CHARACTERS = 120_000
 _NOTE_CHARACTERS = 2000
 
 
-def uncovered(batch: Batch) -> list[UnitRecord]:
-    """The units that still await an inspection."""
-    units = batch.units.values()
-    if (
-        batch.under_manager
-        or batch.record.note is not None
-        or len(units) < batch.shop.rules.limits.manager_at
-    ):
+def to_inspect(state: BatchState, manager_at: int) -> list[UnitRecord]:
+    units = state.units.values()
+    if state.record.note is not None or len(units) < manager_at:
         return []
-    if any(unit.status in UNFINISHED for unit in units):
+    if any(unit.status in OPEN for unit in units):
         return []
-    return [unit for unit in units if unit.status is Status.UNVERIFIED and unit.commit_id]
+    return [unit for unit in state.with_status(Status.UNVERIFIED) if unit.commit_id]
 
 
-async def inspect(batch: Batch) -> str | None:
-    """Returns what stopped the inspection, if anything did."""
-    from launcher.batch.scheduler import send_back  # which settles this batch again
+@dataclass(frozen=True)
+class Inspection:
+    run: Run
+    batch: InnerBatch
 
-    shop, record, lines = batch.shop, batch.record, batch.shop.rules.limits.report_lines
-    units = uncovered(batch)
-    share = _BRIEF_CHARACTERS // len(units)
-    dossiers = [cut(dossier(shop.repo, shop.ledger, unit), share) for unit in units]
-    task = brief("inspection", batch=record.id, lines=lines, units="\n\n".join(dossiers))
-
-    def remember(session: str) -> None:
-        record.inspector = session
-        shop.ledger.save(record)
-
-    async def back(request: tools.SendBack) -> str:
-        await send_back(batch, batch.accepted(request.unit), request.reason)
-        table = Table.read(shop.ledger, record).text(lines)
-        record.status = Status.RUNNING
-        shop.ledger.save(record)
-        return table
-
-    reader = replace(shop.rules.role("manager"), tools=("Read", "Grep", "Glob"))
-    inspector = ConfinedSession.open(batch, reader, None, record.inspector)
-    remember(inspector.record.id)
-    batch.under_inspection = True
-    async with shop.reading_room(record.tip) as room:
-        news = [] if inspector.is_new else [brief("interrupted")]
-        ending = await inspector.work(
-            room, task, news, [tools.send_back(back), tools.report(shop, record.id)], remember
+    async def inspect(self, units: list[UnitRecord]) -> str | None:
+        """Returns what stopped the inspection, if anything did."""
+        run, state = self.run, self.batch.state
+        lines = run.rules.limits.report_lines
+        reports = [
+            cut(unit_report(run.repo, run.ledger, unit), _BRIEF_CHARACTERS // len(units)) for unit in units
+        ]
+        reader = replace(run.rules.role("manager"), tools=("Read", "Grep", "Glob"))
+        assignment = Assignment(
+            reader,
+            brief("inspection", batch=state.record.id, lines=lines, units="\n\n".join(reports)),
+            [brief("interrupted")] if state.record.inspector else [],
+            [tools.send_back(self._send_back), tools.report(run.repo, run.ledger, state.record.id)],
+            state.record.tip,
         )
-    if ending.outcome in (Outcome.STOPPED, Outcome.OUTAGE):
-        return f"the inspection stopped: {ending.text.splitlines()[0]}"
-    record.note = cut("\n".join(ending.text.splitlines()[:lines]), _NOTE_CHARACTERS)
-    return None
+        session = run.sessions.open(reader, state.record, None, state.record.inspector)
+        self._remember(session)
+        ending = (await run.sessions.work(session, assignment, self._remember)).ending
+        if ending.outcome in (Outcome.STOPPED, Outcome.OUTAGE):
+            return f"the inspection stopped: {ending.text}"
+        note = cut("\n".join(ending.text.splitlines()[:lines]), _NOTE_CHARACTERS)
+        state.save(replace(state.record, note=note))
+        return None
+
+    def _remember(self, session: str) -> None:
+        state = self.batch.state
+        state.save(replace(state.record, inspector=session))
+
+    async def _send_back(self, request: tools.SendBack) -> str:
+        state = self.batch.state
+        self.batch.send_back(request.comments)
+        await self.batch.settle(retry=False)
+        table = Table.read(self.run.ledger, state.record).text(self.run.rules.limits.report_lines)
+        state.save(replace(state.record, status=Status.RUNNING))
+        return table

@@ -1,56 +1,95 @@
 """Judge a committed attempt by its diff and its check. What its session said plays no part."""
 
-from enum import StrEnum
+from collections.abc import Sequence
+from dataclasses import replace
 
-from launcher.batch.batch import Batch, note
-from launcher.batch.scope import is_test, out_of_scope
-from launcher.batch.stored import UNFINISHED
-from launcher.ledger.records import AttemptRecord, UnitRecord
+from launcher.batch import given_tests, ladder
+from launcher.batch.checks import Checker
+from launcher.batch.conflicts import Drop, dropped_sides
+from launcher.batch.ladder import Judgement
+from launcher.batch.prompts import brief
+from launcher.batch.proof import Trial, objection
+from launcher.batch.scope import out_of_scope
+from launcher.batch.state import BatchState
+from launcher.batch.statuses import OPEN
+from launcher.batch.trials import Trials
+from launcher.execute.results import Failed
+from launcher.execute.specs import CheckSpec
+from launcher.ledger.records import UnitRecord, Verdict
 from launcher.repo.commits import changes, with_markers
+from launcher.repo.git import Repo
 from launcher.session.process import in_thread
-from launcher.wording import listing
-from launcher.worktrees.pool import Worktree
+from launcher.wording import listing, tail
 
 
-class Verdict(StrEnum):
-    ACCEPTED = "accepted"
-    CHECK_FAILED = "check_failed"
-    OUT_OF_SCOPE = "out_of_scope"
-    CONFLICT = "conflict"
-    SUBMODULE = "submodule"
-    ERROR = "error"
-    CANNOT = "cannot"
-    STOPPED = "stopped"
+class Judge:
+    def __init__(
+        self, repo: Repo, state: BatchState, checker: Checker, trials: Trials, protected: Sequence[str]
+    ) -> None:
+        self._repo = repo
+        self._state = state
+        self._checker = checker
+        self._trials = trials
+        self._protected = protected
 
+    async def judge(self, unit: UnitRecord, start: str, commit: str) -> Judgement:
+        if rejection := await in_thread(self._by_scope, unit, start, commit):
+            return rejection
+        drops: list[Drop] = []
+        if unit.conflict:
+            drops = await in_thread(dropped_sides, self._repo, unit.conflict, start, commit)
+            if rejection := await in_thread(self._by_resolution, unit, start, commit, drops):
+                return rejection
+        judgement = await self._by_check(unit, start, commit)
+        passed_own_check = unit.check_command and judgement.verdict is not Verdict.CHECK_FAILED
+        for row in self._state.rows_under(unit):
+            if row.status in OPEN and not passed_own_check:
+                return Judgement(
+                    Verdict.STOPPED, f"{row.id}: {row.reason or 'its final check has not passed'}"
+                )
+        return replace(judgement, dropped={drop.path: drop.loses_other_side for drop in drops})
 
-async def judge(batch: Batch, unit: UnitRecord, attempt: AttemptRecord, worktree: Worktree) -> None:
-    attempt.verdict, attempt.reason = await _verdict(batch, unit, attempt, worktree)
+    def _by_scope(self, unit: UnitRecord, start: str, commit: str) -> Judgement | None:
+        if edited := given_tests.tampered(self._repo, unit, start, commit):
+            return Judgement(
+                Verdict.OUT_OF_SCOPE, f"it changed the tests that it was given: {listing(edited)}"
+            )
+        if commit == start:
+            return None
+        changed = [
+            change.path for change in changes(self._repo, start, commit) if change.path not in unit.tests
+        ]
+        allowed = unit.paths if self._state.writes(unit) else []
+        if stray := out_of_scope(changed, allowed, self._protected):
+            return Judgement(
+                Verdict.OUT_OF_SCOPE, f"it changed what its `paths` do not name: {listing(stray)}"
+            )
+        return None
 
+    def _by_resolution(
+        self, unit: UnitRecord, start: str, commit: str, drops: list[Drop]
+    ) -> Judgement | None:
+        assert unit.conflict
+        if marked := with_markers(self._repo, start, commit):
+            return Judgement(Verdict.CONFLICT, f"conflict markers are left in {listing(marked)}")
+        avoidable = [drop.path for drop in drops if drop.avoidable]
+        if avoidable and not unit.conflict.failed_resolutions:
+            reason = f"its resolution drops what one side had written in {listing(avoidable)}"
+            advice = brief("dropped-side", other=start, own=unit.conflict.own)
+            return Judgement(Verdict.CONFLICT, reason, advice)
+        return None
 
-async def _verdict(
-    batch: Batch, unit: UnitRecord, attempt: AttemptRecord, worktree: Worktree
-) -> tuple[Verdict, str]:
-    shop, start, commit = batch.shop, attempt.start, attempt.commit_id or attempt.start
-    changed = await in_thread(changes, shop.repo, start, commit) if commit != start else []
-    allowed = unit.paths if batch.writes(unit) else []
-    if stray := out_of_scope((change.path for change in changed), allowed, shop.rules.protected):
-        return Verdict.OUT_OF_SCOPE, f"it changed what its `paths` do not name: {listing(stray)}"
-    if unit.conflicts and (marked := await in_thread(with_markers, shop.repo, start, commit)):
-        return Verdict.CONFLICT, f"conflict markers are left in {listing(marked)}"
-    if not unit.check_command and (
-        open_rows := [row for row in batch.rows_under(unit) if row.status in UNFINISHED]
-    ):
-        attempt.claimed_success = False  # so that a resume gives the manager its finished table
-        return Verdict.STOPPED, f"{open_rows[0].id}: {open_rows[0].reason}"
-
-    if command := unit.check_command:
-        # The worktree is reset first, so a pass cannot rest on an ignored file that the worker made.
-        result = await shop.check(worktree, commit, command)
-        attempt.check_command, attempt.exit_code, attempt.output = command, result.exit_code, result.output
-        if not result.passed:
-            return Verdict.CHECK_FAILED, f"its check {result.summary}"
-        if changed and not batch.steps_of(unit) and (await batch.check(start, command, worktree)).passed:
-            note(unit, "its check already passed on the base")
-    if tests := [change.path for change in changed if change.status != "A" and is_test(change.path)]:
-        note(unit, f"edited or deleted existing tests: {listing(tests)}")
-    return Verdict.ACCEPTED, ""
+    async def _by_check(self, unit: UnitRecord, start: str, commit: str) -> Judgement:
+        command = unit.check_command
+        if command is None:
+            return Judgement(Verdict.ACCEPTED)
+        # The check runs on the commit alone, so a pass cannot rest on an ignored file that the worker made.
+        result = await self._checker.verdict(CheckSpec(commit, command, unit.worktree))
+        if isinstance(result, Failed):
+            return Judgement(Verdict.CHECK_FAILED, f"its check {result.summary}", tail(result.output), result)
+        work = await self._trials.work(unit, start, commit)
+        if not work.is_empty:
+            runs = await self._trials.run(work, command, unit.worktree)
+            if not unit.questioned and (found := objection(work, runs)):
+                return replace(ladder.objected(found), check=runs[Trial.AFTER])
+        return Judgement(Verdict.ACCEPTED, check=result)

@@ -1,77 +1,163 @@
-"""What follows each verdict: merge, send back, redo under a fresh manager, or give up."""
+"""What follows each verdict: merge, send back, redo under a fresh manager, or give up.
 
-from launcher.batch.attempt import Attempt
-from launcher.batch.batch import Batch, note
-from launcher.batch.judge import Verdict
-from launcher.batch.merging import advance, merge_unit, message, start_from, without
-from launcher.batch.text import brief
+Pure: each function takes a unit's state and returns its next one.
+"""
+
+from dataclasses import dataclass, field, replace
+
+from launcher.batch.prompts import brief
+from launcher.batch.proof import Proof
+from launcher.batch.statuses import ACCEPTED, unjudged
 from launcher.errors import LaunchError
-from launcher.ledger.records import AttemptRecord, Status, UnitRecord
+from launcher.execute.results import Failed, Ran
+from launcher.ledger.records import Conflict, Status, UnitRecord, Verdict
 from launcher.wording import listing, tail
 
-CONFLICT_ROUNDS = 2
+RESOLUTIONS = 3
+"""Tries at one conflict. A further conflict costs none: it means that another unit got in."""
 
 
-async def climb(batch: Batch, unit: UnitRecord) -> None:
-    """Make attempts until the unit is merged, has failed, or is stopped."""
-    async with batch.shop.slot() as slot:
-        try:
-            while unit.status is Status.WAITING:
-                await slot.hold()  # a manager may have died while its slot was lent
-                if batch.run.halt:
-                    return batch.move(unit, Status.PARTIAL, batch.run.halt)
-                attempt = await Attempt(batch, unit, slot).run()
-                async with batch.merging:
-                    status, reason = await _follow(batch, unit, attempt)
-                    batch.move(unit, status, reason, attempt)
-        except (LaunchError, OSError) as error:  # such as a full disk, which the next unit would meet too
-            batch.run.outage = batch.run.outage or str(error)
-            batch.move(unit, Status.PARTIAL, str(error))
-    return None
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    reason: str = ""
+    evidence: str = ""
+    """What the session is shown beside the reason."""
+    check: Ran | None = None
+    needs_new_session: bool = False
+    dropped: dict[str, bool] = field(default_factory=dict)
+    """The files in which its resolution drops a side of a conflict, and whether the other side is lost."""
 
 
-async def _follow(batch: Batch, unit: UnitRecord, attempt: AttemptRecord) -> tuple[Status, str]:
-    if attempt.verdict == Verdict.STOPPED:
-        return Status.PARTIAL, attempt.reason
-    if attempt.verdict == Verdict.ACCEPTED:
-        conflicts = await merge_unit(batch, unit)
-        if not conflicts:
-            unit.start, unit.saved, unit.feedback = None, None, ""
-            return Status.MERGED if batch.writes(unit) or unit.check_command else Status.REPORTED, ""
-        attempt.verdict, attempt.reason = Verdict.CONFLICT, f"it conflicts in {listing(conflicts)}"
-        note(unit, f"its worker was left to resolve a conflict in {listing(conflicts)}")
-        unit.feedback = brief("conflict", paths=listing(conflicts, 100), commit=attempt.commit_id)
-    elif attempt.verdict == Verdict.CONFLICT:
-        unit.feedback = brief("rejected", evidence=f"Cause: {attempt.reason}.")
+@dataclass(frozen=True)
+class Ladder:
+    send_backs: int
+    may_redo: bool
+    """False under a manager, where a failure returns to that manager."""
 
-    if attempt.verdict == Verdict.CONFLICT and unit.conflicts < CONFLICT_ROUNDS:
-        unit.conflicts += 1
-        return Status.WAITING, attempt.reason
-    if attempt.verdict in (Verdict.CONFLICT, Verdict.CANNOT) or unit.repairs:
-        return await give_up(batch, unit), attempt.reason
-    evidence = f"Cause: {attempt.reason}.\n\n{tail(attempt.output or '')}".strip()
-    return await reject(batch, unit, evidence), attempt.reason
+    def rejected(self, unit: UnitRecord, judgement: Judgement) -> UnitRecord:
+        """The state after any verdict but ACCEPTED."""
+        verdict, unit = judgement.verdict, replace(unit, reason=judgement.reason, rows_only=False)
+        evidence = f"Cause: {judgement.reason}.\n\n{judgement.evidence}".strip()
+        if verdict is Verdict.STOPPED:
+            return replace(unit, status=Status.PARTIAL)
+        if verdict is Verdict.TESTS_CHANGED:
+            return _questioned(unit, evidence)
+        if verdict is Verdict.CONFLICT:
+            return _unresolved(unit, evidence)
+        if verdict in (Verdict.CANNOT, Verdict.REFUSED) or unit.repairs:
+            return replace(unit, status=Status.FAILED)
+        if judgement.needs_new_session:
+            unit = replace(unit, session=None)
+        return self._climbed(unit, brief("rejected", evidence=evidence)) or replace(
+            unit, status=Status.FAILED
+        )
+
+    def sent_back(self, unit: UnitRecord, comment: str, steps: int) -> UnitRecord:
+        """A lead rejects accepted work, of which the result holds so many `steps`."""
+        if unit.status not in ACCEPTED:
+            raise LaunchError(
+                f"Only accepted work can be sent back. `{unit.id}` is {unit.status}: dispatch it anew."
+            )
+        commented = replace(_reworked(unit, steps), comments=[*unit.comments, comment])
+        if climbed := self._climbed(commented, brief("sent-back", comment=comment)):
+            return replace(climbed, reason=f"sent back: {comment}")
+        raise LaunchError(
+            f"`{unit.id}` has used up its send-backs, so nothing was sent. Its accepted work stays in the "
+            "result. Dispatch a new unit for what is still wrong."
+        )
+
+    def _climbed(self, unit: UnitRecord, feedback: str) -> UnitRecord | None:
+        """One rung up; None at the top."""
+        if unit.redone:
+            return None
+        if unit.send_backs < self.send_backs:
+            return replace(unit, status=Status.WAITING, send_backs=unit.send_backs + 1, feedback=feedback)
+        if not self.may_redo:
+            return None
+        fresh = replace(unit, session=None, inner_batch=None, start=None, saved=None, conflict=None)
+        notes = ["redone by a manager"]
+        return replace(fresh, status=Status.WAITING, redone=True, questioned=False, feedback="", notes=notes)
 
 
-async def reject(batch: Batch, unit: UnitRecord, evidence: str) -> Status:
-    """Take the unit one rung up. Like `give_up`, this needs `batch.merging`."""
-    if not unit.redone and unit.send_backs < batch.shop.rules.limits.send_backs:
-        unit.send_backs += 1
-        unit.feedback = brief("rejected", evidence=evidence)
-    elif not unit.redone and not batch.under_manager:
-        await start_from(batch, unit, await without(batch, unit))
-        unit.redone, unit.session, unit.inner_batch, unit.conflicts = True, None, None, 0
-        unit.feedback, unit.notes = brief("redo", evidence=evidence), ["redone by a manager"]
-    else:
-        return await give_up(batch, unit)
-    return Status.WAITING
+def merged(unit: UnitRecord, commit: str | None, *, writes: bool) -> UnitRecord:
+    """`commit` is the step that the merge added, if it added one."""
+    needs_final_check = writes or unit.check_command or unit.commit_id
+    at_rest = replace(unit, start=None, saved=None, conflict=None, rows_only=False, feedback="", reason="")
+    status = Status.MERGED if needs_final_check else Status.REPORTED
+    return replace(at_rest, status=status, commit_id=commit or unit.commit_id)
 
 
-async def give_up(batch: Batch, unit: UnitRecord) -> Status:
-    """Take a failed unit's work back out, so that the result holds only what was accepted."""
-    if tree := await without(batch, unit):
-        await advance(batch, unit.id, tree, message(batch, unit, "Revert: "))
-        unit.commit_id = None
-    elif unit.commit_id:
-        note(unit, "its work stays in the result, because later work builds on it")
-    return Status.FAILED
+def conflicted(unit: UnitRecord, conflict: Conflict, tip: str, both_sides: str) -> UnitRecord:
+    """Its worker is to resolve the conflict in `both_sides`, a commit on `tip`."""
+    paths = listing(conflict.paths)
+    return replace(
+        noted(unit, f"its worker was left to resolve a conflict in {paths}"),
+        status=Status.WAITING,
+        reason=f"it conflicts in {paths}",
+        start=tip,
+        saved=both_sides,
+        conflict=conflict,
+        conflicts=unit.conflicts + 1,
+        rows_only=False,
+        feedback=brief("conflict", paths=listing(conflict.paths, 100), commit=conflict.own),
+    )
+
+
+def blamed(unit: UnitRecord, failure: Failed) -> UnitRecord:
+    """Its merge broke a check. It gets one round to repair that."""
+    reason = f"once it was merged, {failure.summary}"
+    if unit.repairs:
+        return replace(unit, status=Status.FAILED, reason=reason)
+    return replace(
+        noted(unit, f"sent to repair: {reason}"),
+        status=Status.WAITING,
+        reason=reason,
+        repairs=1,
+        feedback=brief("repair", evidence=failure.evidence),
+    )
+
+
+def objected(objection: Proof) -> Judgement:
+    """The verdict on work that breaks rule 3 or 4."""
+    evidence = f"{objection.changed_lines}\n\n{tail(objection.output, 3000)}".strip()
+    return Judgement(Verdict.TESTS_CHANGED, objection.words, evidence)
+
+
+def collecting(goal: UnitRecord, steps: int) -> UnitRecord:
+    """A goal some of whose rows were sent back. That costs the goal no send-back of its own."""
+    if goal.status in ACCEPTED:
+        return replace(_reworked(goal, steps), status=Status.WAITING, rows_only=True)
+    if goal.status is Status.FAILED:
+        raise LaunchError(f"`{goal.id}` is FAILED, so its units cannot be sent back: dispatch it anew.")
+    return replace(goal, status=Status.WAITING)
+
+
+def takes_over(old: UnitRecord, new: UnitRecord) -> bool:
+    """Whether a unit that is dispatched under a used id answers for the old one's merged work.
+
+    Work that was not proved must not pass as proved on the strength of another task's check.
+    """
+    return old.status is Status.DONE or old.task == new.task
+
+
+def noted(unit: UnitRecord, *notes: str) -> UnitRecord:
+    return replace(unit, notes=list(dict.fromkeys([*unit.notes, *notes])))
+
+
+def _reworked(unit: UnitRecord, steps: int) -> UnitRecord:
+    return replace(unjudged(unit), kept_steps=steps, repairs=0)
+
+
+def _questioned(unit: UnitRecord, evidence: str) -> UnitRecord:
+    feedback = brief("tests-changed", evidence=evidence)
+    return replace(unit, status=Status.WAITING, questioned=True, feedback=feedback)
+
+
+def _unresolved(unit: UnitRecord, evidence: str) -> UnitRecord:
+    assert unit.conflict
+    conflict = replace(unit.conflict, failed_resolutions=unit.conflict.failed_resolutions + 1)
+    if conflict.failed_resolutions == RESOLUTIONS:
+        return replace(unit, status=Status.FAILED)
+    feedback = brief("rejected", evidence=evidence)
+    return replace(unit, status=Status.WAITING, conflict=conflict, feedback=feedback)

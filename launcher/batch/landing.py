@@ -1,8 +1,11 @@
 """Land a batch in the checkout, and say what came of it."""
 
+from dataclasses import replace
+
+from launcher.batch import given_tests
 from launcher.batch.stored import exclusive, result_of
 from launcher.batch.table import Table
-from launcher.ledger.records import BatchRecord, Status
+from launcher.ledger.records import BatchRecord, Status, UnitRecord
 from launcher.ledger.store import Ledger
 from launcher.repo.git import Repo
 from launcher.repo.land import Landed, land
@@ -17,8 +20,10 @@ def land_batch(repo: Repo, ledger: Ledger, batch: BatchRecord) -> str:
         tip = batch.tip if batch.status is Status.RUNNING and batch.merges else result
         landed = Landed(0, 0)
         if tip != batch.base:  # a goal that failed takes back nothing that was landed while it was stopped
-            landed = land(repo, Base(batch.base, batch.head, batch.branch), batch.landed or batch.base, tip)
-            batch.landed = tip
+            base = Base(batch.base, batch.head, batch.branch)
+            tests = given_tests.as_given(repo, ledger.find(UnitRecord, batch=batch.id))
+            landed = land(repo, base, batch.landed or batch.base, tip, tests)
+            batch = replace(batch, landed=tip)
             ledger.save(batch)
     how = f"as {counted(landed.commits, 'commit')}" if landed.commits else "as uncommitted changes"
     said = f"Landed batch {batch.id}: {counted(landed.files, 'file')} changed, {how}."

@@ -1,110 +1,119 @@
 """A manager is a unit whose role may dispatch. Its units form an inner batch, whose tip is its work."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from typing import Protocol
 
-from launcher.batch import tools
-from launcher.batch.batch import Batch, note
-from launcher.batch.merging import advance, message
+from launcher.batch import given_tests, merging, tools
 from launcher.batch.plan import Units, units_of
-from launcher.batch.stored import UNFINISHED
+from launcher.batch.slots import Slot
+from launcher.batch.state import BatchState
+from launcher.batch.statuses import OPEN
 from launcher.batch.table import Table
-from launcher.batch.text import brief
-from launcher.batch.workshop import Slot
 from launcher.errors import LaunchError
-from launcher.ledger.records import BatchRecord, Status, UnitRecord
-from launcher.repo.commits import set_ref
+from launcher.execute.specs import Executor
+from launcher.ledger.store import Ledger
+from launcher.repo.git import Repo
+from launcher.rules import Rules
 from launcher.session.process import in_thread
 from launcher.session.tools import AnyTool
 from launcher.wording import listing
-from launcher.worktrees.pool import Worktree
-
-OWN_EDITS = "the manager changed files itself"
 
 
-class Management:
-    def __init__(self, outer: Batch, unit: UnitRecord, slot: Slot, ref: str) -> None:
-        assert unit.start
-        self.outer, self.unit, self.slot, self.ref, self.shop = outer, unit, slot, ref, outer.shop
-        unit.inner_batch = unit.inner_batch or f"{unit.batch}+{unit.id}+{unit.attempts}"
-        record = self.shop.ledger.get(BatchRecord, id=unit.inner_batch) or BatchRecord(
-            unit.inner_batch,
-            outer.record.checkout,
-            base=unit.start,
-            tip=unit.start,
-            protocol_version=self.shop.rules.protocol.version,
-            parent=unit.batch,
-            under_manager=True,
-            status=Status.DONE,
-        )
-        record.dispatcher = unit.session
-        if record.base != unit.start:  # its earlier work is merged, or in `unit.saved`
-            record.base, record.tip, record.merges = unit.start, unit.start, []
-        self.inner = Batch(self.shop, record, outer.run)
+class InnerBatch(Protocol):
+    """It is run like any other batch."""
 
-    async def catch_up(self) -> None:
+    state: BatchState
+
+    async def settle(self, *, retry: bool = True) -> None: ...
+
+    def send_back(self, comments: Sequence[tuple[str, str]]) -> None: ...
+
+
+@dataclass
+class Manager:
+    repo: Repo
+    ledger: Ledger
+    rules: Rules
+    executor: Executor
+    inner: InnerBatch
+    slot: Slot
+    message: str
+    """For the commits of its own edits."""
+
+    @property
+    def tip(self) -> str:
+        return self.inner.state.record.tip
+
+    async def catch_up(self, start: str, saved: str | None) -> None:
         """Before the manager speaks, finish whatever it had dispatched."""
-        from launcher.batch.scheduler import settle  # a manager's batch is run like any other
-
-        await self.absorb(self.unit.saved or self.inner.record.tip)
-        if any(unit.status in (*UNFINISHED, Status.MERGED) for unit in self.inner.units.values()):
+        state = self.inner.state
+        if start not in merging.history(state.record):  # other units of the outer batch were merged since
+            state.save(state.advanced(await in_thread(merging.adopt, self.repo, state.record, "", start)))
+        await self.absorb(saved or start)
+        if any(unit.status in OPEN for unit in state.units.values()):
             async with self.slot.lent():
-                await settle(self.inner)
-        self.unit.saved = self.inner.record.tip
+                await self.inner.settle()
 
-    async def absorb(self, saved: str) -> str:
-        """Put the manager's own edits on the inner tip, and return that tip."""
-        record = self.inner.record
-        known = saved == record.base or any(saved == commit for _, commit in record.merges)
-        if not known and await advance(self.inner, "", saved, message(self.outer, self.unit)):
-            note(self.unit, OWN_EDITS)
-        self.unit.saved = record.tip
-        self.shop.ledger.save(self.unit, record)
-        await in_thread(set_ref, self.shop.repo, self.ref, record.tip)
-        return record.tip
+    async def absorb(self, saved: str) -> None:
+        """Put the manager's own edits on the inner tip."""
+        state = self.inner.state
+        if saved not in merging.history(state.record):
+            step = await in_thread(merging.append, self.repo, state.record, "", saved, self.message)
+            state.save(state.advanced(step))
 
-    def news(self) -> list[str]:
-        return [brief("table", table=self._table())] if self.inner.units else []
+    def table(self) -> str:
+        return Table.read(self.ledger, self.inner.state.record).text(self.rules.limits.report_lines)
 
-    def tools(self, worktree: Worktree) -> list[AnyTool]:
-        from launcher.batch.scheduler import send_back, settle
+    def its_tools(self) -> list[AnyTool]:
+        own_batch = self.inner.state.record.id
+        return [
+            tools.dispatch(Units, self._dispatch),
+            tools.send_back(self._send_back),
+            tools.report(self.repo, self.ledger, own_batch),
+        ]
 
-        async def dispatch(order: Units) -> str:
-            units = units_of(order, self.shop.rules, under_manager=True, earlier=self.inner.units.values())
+    async def _dispatch(self, order: Units) -> str:
+        state = self.inner.state
+        units = units_of(order, self.rules, state.record.id, under_manager=True, earlier=state.units.values())
+        written = await self._save()
+        units = await in_thread(given_tests.name_files, self.repo, units, written, state.units)
+        await self.absorb(await in_thread(given_tests.set_aside, self.repo, units, written, self.tip))
+        units = await in_thread(given_tests.store, self.repo, state.record, units, written, state.units)
+        async with self._waiting():
+            state.save(replace(state.record, check_command=order.check or state.record.check_command))
+            state.add(units)
+            await self.inner.settle(retry=False)
+        return self.table()
 
-            async def run() -> None:
-                self.inner.record.check_command = order.check or self.inner.record.check_command
-                self.inner.add(units)
-                await settle(self.inner, retry=False)
+    async def _send_back(self, request: tools.SendBack) -> str:
+        written = await self._save()
+        self.inner.send_back(request.comments)
+        await self.absorb(written)
+        async with self._waiting():
+            await self.inner.settle(retry=False)
+        return self.table()
 
-            return await self._while_waiting(worktree, run)
-
-        async def back(request: tools.SendBack) -> str:
-            unit = self.inner.accepted(request.unit)
-            return await self._while_waiting(worktree, lambda: send_back(self.inner, unit, request.reason))
-
-        own_batch = self.inner.record.id
-        return [tools.dispatch(Units, dispatch), tools.send_back(back), tools.report(self.shop, own_batch)]
-
-    async def _while_waiting(self, worktree: Worktree, run: Callable[[], Awaitable[None]]) -> str:
-        """The workers build on the manager's edits, and their accepted work arrives in its worktree."""
-        saved = await in_thread(worktree.save, self.ref, message(self.outer, self.unit))
+    async def _save(self) -> str:
+        saved = await self.executor.save(self._session)
         if saved.stranded:
-            await in_thread(worktree.claim, self.ref)
             raise LaunchError(
                 f"No commit here can carry your edits inside {listing(saved.stranded)}. Undo them."
             )
-        await self.absorb(saved.commit)
-        try:
-            async with self.slot.lent():
-                await run()
-        except asyncio.CancelledError:
-            # Its client has died. Left as it is, the worktree would pass for an edit that undoes its units.
-            await in_thread(worktree.reset, self.inner.record.tip)
-            raise
-        await self.shop.prepare(worktree, self.inner.record.tip)
-        await in_thread(worktree.claim, self.ref)
-        return self._table()
+        return saved.commit
 
-    def _table(self) -> str:
-        return Table.read(self.shop.ledger, self.inner.record).text(self.shop.rules.limits.report_lines)
+    @asynccontextmanager
+    async def _waiting(self) -> AsyncIterator[None]:
+        """The workers build on the manager's edits, and their accepted work arrives in its folder."""
+        # If its client dies meanwhile, its folder must not pass for an edit that undoes its units.
+        await self.executor.move(self._session, self.tip)
+        async with self.slot.lent():
+            yield
+        await self.executor.move(self._session, self.tip)
+
+    @property
+    def _session(self) -> str:
+        session = self.inner.state.record.dispatcher
+        assert session
+        return session

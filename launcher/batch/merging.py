@@ -1,93 +1,96 @@
-"""Move a batch's tip. It only ever grows: even taking a unit back out adds a commit."""
+"""The git side of a batch's tip. It only ever grows: even taking a unit back out adds a commit.
 
-from launcher.batch.batch import Batch
-from launcher.batch.stored import result_ref
-from launcher.batch.text import commit_message
-from launcher.ledger.records import SessionRecord, Status, UnitRecord
-from launcher.repo.commits import changes, commit_tree, merge, set_ref
-from launcher.session.process import in_thread
+These functions block, and change no state: the caller saves the step that one returns.
+"""
 
+from collections.abc import Collection, Sequence
 
-def message(batch: Batch, unit: UnitRecord, prefix: str = "") -> str:
-    session = batch.shop.ledger.get(SessionRecord, id=unit.session)
-    assert session, "a unit with work has had a session"
-    return commit_message(unit, session, prefix)
-
-
-async def advance(batch: Batch, owner: str, tree: str, text: str) -> str | None:
-    """Add a commit of `tree` to the tip, unless it would change nothing. The caller saves the batch."""
-    repo, tip = batch.shop.repo, batch.record.tip
-
-    def commit() -> str | None:
-        if not changes(repo, tip, tree):
-            return None
-        made = commit_tree(repo, tree, tip, text)
-        set_ref(repo, result_ref(batch.record.id), made)
-        return made
-
-    if made := await in_thread(commit):
-        batch.append(owner, made)
-    return made
+from launcher.batch.stored import kept_ref, result_ref
+from launcher.ledger.records import BatchRecord, Step
+from launcher.repo.commits import (
+    Merged,
+    changes,
+    commit_tree,
+    entries_at,
+    merge,
+    read_ref,
+    set_ref,
+    timeless_commit,
+    with_entries,
+)
+from launcher.repo.git import Repo
 
 
-async def merge_unit(batch: Batch, unit: UnitRecord) -> tuple[str, ...]:
-    """Merge the unit's saved work. If files conflict, return them, and make both sides its saved work."""
-    repo, start, saved, tip = batch.shop.repo, unit.start, unit.saved, batch.record.tip
-    if not (start and saved) or saved == start:
-        return ()
-    if batch.is_goal(unit) and tip == start and not unit.conflicts:  # its units keep a commit each
-        if await in_thread(changes, repo, start, saved):
-            batch.append(unit.id, saved)
-            unit.commit_id = saved
-    else:
-        merged = await in_thread(merge, repo, start, tip, saved)
-        if merged.conflicts:
-            await start_from(batch, unit, merged.tree)
-            return merged.conflicts
-        text = message(batch, unit, "Rework: " if unit.commit_id else "")
-        unit.commit_id = await advance(batch, unit.id, merged.tree, text) or unit.commit_id
-    rest = await without(batch, unit) if len(batch.steps_of(unit)) > 1 else None
-    if rest and not await in_thread(changes, repo, rest, batch.record.tip):
-        unit.commit_id = None  # the rework undid all that it had done
-    return ()
+def history(batch: BatchRecord) -> list[str]:
+    """Step n leads from commit n to commit n + 1."""
+    return [batch.base, *(step.commit for step in batch.merges)]
 
 
-async def start_from(batch: Batch, unit: UnitRecord, tree: str | None) -> None:
-    """Let the unit's next attempt build on the tip, with `tree` as its work so far."""
-    tip = batch.record.tip
-    saved = await in_thread(commit_tree, batch.shop.repo, tree, tip, message(batch, unit)) if tree else None
-    unit.start, unit.saved = tip, saved
+def append(repo: Repo, batch: BatchRecord, unit: str, tree: str, message: str) -> Step | None:
+    """A commit of `tree` on the tip; None if it would change nothing."""
+    if not changes(repo, batch.tip, tree):
+        return None
+    return adopt(repo, batch, unit, commit_tree(repo, tree, batch.tip, message))
 
 
-async def without(batch: Batch, unit: UnitRecord) -> str | None:
-    """The tip's tree less the unit's merged work; None if it has none, or later work rests on it."""
-    commits, tree = _history(batch), None
-    for step in reversed(batch.steps_of(unit)):
-        undone = await in_thread(
-            merge, batch.shop.repo, commits[step + 1], tree or commits[-1], commits[step]
-        )
-        if undone.conflicts:
-            return None
-        tree = undone.tree
-    return tree
+def adopt(repo: Repo, batch: BatchRecord, unit: str, commit: str) -> Step:
+    """Make an existing commit the tip. The checks that have passed on it then need not run again."""
+    set_ref(repo, result_ref(batch.id), commit)
+    return Step(unit, commit)
 
 
-async def as_of(batch: Batch, step: int) -> str:
-    """The tip after `step`, with the later repairs and reverts of the units that it holds.
+def is_child(repo: Repo, commit: str, parent: str) -> bool:
+    return read_ref(repo, f"{commit}^") == parent
 
-    Without those, a breakage that has been dealt with would hide the next one.
-    """
-    repo, merges, commits = batch.shop.repo, batch.record.merges, _history(batch)
-    held = (batch.units[owner] for owner, _ in merges[: step + 1] if owner)
-    mended = (unit for unit in held if unit.repairs or unit.status is Status.FAILED)
-    commit = commits[step + 1]
-    for later in sorted({each for unit in mended for each in batch.steps_of(unit) if each > step}):
-        merged = await in_thread(merge, repo, commits[later], commit, commits[later + 1])
-        if not merged.conflicts:
-            commit = await in_thread(commit_tree, repo, merged.tree, commit, "Try a repair earlier")
+
+def keep(repo: Repo, batch: BatchRecord, commit: str) -> str:
+    """Protect a commit from `git gc` for as long as the batch has refs."""
+    set_ref(repo, kept_ref(batch.id, commit), commit)
     return commit
 
 
-def _history(batch: Batch) -> list[str]:
-    """Step n leads from commit n to commit n + 1."""
-    return [batch.record.base, *(commit for _, commit in batch.record.merges)]
+def trial(repo: Repo, batch: BatchRecord, tree: str) -> str:
+    """A commit to run a check on. The same tree gives the same commit, so that its runs are found again."""
+    return keep(repo, batch, timeless_commit(repo, tree, batch.base, "A tree to try a check on"))
+
+
+def apply(repo: Repo, old: str, new: str, onto: str) -> Merged:
+    """Make the change from `old` to `new` in `onto`. A file that conflicts is taken whole from `new`."""
+    merged = merge(repo, old, onto, new)
+    if not merged.conflicts:
+        return merged
+    return Merged(with_entries(repo, merged.tree, entries_at(repo, new, merged.conflicts)), merged.conflicts)
+
+
+def without(repo: Repo, batch: BatchRecord, steps: Sequence[int], onto: str) -> Merged:
+    """`onto` less these steps. Its `conflicts` are the files in which later work rests on them."""
+    commits, conflicts = history(batch), list[str]()
+    for step in reversed(steps):
+        undone = apply(repo, commits[step + 1], commits[step], onto)
+        onto = undone.tree
+        conflicts += undone.conflicts
+    return Merged(onto, tuple(conflicts))
+
+
+def as_of(repo: Repo, batch: BatchRecord, step: int, mended: Collection[str]) -> str:
+    """The tip after `step`, with the later repairs and reverts of those `mended` units that it holds.
+
+    Without those, a breakage that has been dealt with would hide the next one.
+    """
+    commits = history(batch)
+    held = {earlier.unit for earlier in batch.merges[: step + 1]}.intersection(mended)
+    tree = commits[step + 1]
+    for later in range(step + 1, len(batch.merges)):
+        if batch.merges[later].unit in held:
+            merged = merge(repo, commits[later], tree, commits[later + 1])
+            tree = tree if merged.conflicts else merged.tree
+    return tree if tree == commits[step + 1] else trial(repo, batch, tree)
+
+
+def last_to_change(repo: Repo, batch: BatchRecord, path: str, up_to: str) -> str | None:
+    """The unit whose step last changed `path`, on the way to the commit `up_to`."""
+    commits = history(batch)
+    for step in reversed(range(commits.index(up_to))):
+        if any(change.path == path for change in changes(repo, commits[step], commits[step + 1])):
+            return batch.merges[step].unit or None
+    return None

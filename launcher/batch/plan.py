@@ -1,7 +1,7 @@
 """An order for a batch, from a plan file or the `dispatch` tool, refused before any model is paid."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
@@ -34,8 +34,13 @@ def _text(text: str) -> str:
     return text
 
 
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 Task = Annotated[str, Field(max_length=100_000), AfterValidator(_text)]
 Check = Annotated[str, Field(max_length=10_000), AfterValidator(_text)]
+Title = Annotated[str, Field(max_length=200), AfterValidator(_text), AfterValidator(_one_line)]
 
 
 class Fields(BaseModel):
@@ -66,6 +71,13 @@ class Unit(Fields):
         default=None, description="Globs of all that it may change; [] for read-only work."
     )
     after: list[str] = Field(default=[], description="Ids of the units whose work it needs.")
+    tests: list[str] = Field(
+        default=[], description="Test files that you wrote for it. Only it gets them, and cannot edit them."
+    )
+    refactor: bool = Field(
+        default=False, description="Behaviour stays the same, so its check passes before too."
+    )
+    title: Title | None = Field(default=None, description="The subject of its commit.")
 
     @field_validator("id")
     @classmethod
@@ -74,7 +86,7 @@ class Unit(Fields):
             raise ValueError(f"{id[:80]!r} is not a safe id. Use up to 64 letters, digits, `-` and `_`.")
         return id
 
-    @field_validator("paths")
+    @field_validator("paths", "tests")
     @classmethod
     def _inside_the_repository(cls, paths: list[str] | None) -> list[str] | None:
         for path in paths or ():
@@ -96,6 +108,7 @@ class Order(Units):
     goal: Task | None = Field(
         default=None, description="Instead of units: an outcome for a manager to cut into units."
     )
+    refactor: bool = Field(default=False, description="The whole order is a refactor.")
 
 
 def parse_order(given: dict[str, Any], source: str) -> Order:
@@ -114,8 +127,8 @@ def read_plan(path: Path) -> dict[str, Any]:
 
 
 def units_of(
-    order: Units, rules: Rules, *, under_manager: bool, earlier: Iterable[UnitRecord] = ()
-) -> list[Unit]:
+    order: Units, rules: Rules, batch: str, *, under_manager: bool, earlier: Iterable[UnitRecord] = ()
+) -> list[UnitRecord]:
     """The order's units, once they are known to be runnable. `earlier` are those that the batch has."""
     goal = order.goal if isinstance(order, Order) else None
     if bool(goal) == bool(order.units):
@@ -128,15 +141,36 @@ def units_of(
             raise LaunchError(f"Duplicate id `{unit.id}`: each unit needs its own, whatever the letter case.")
         taken.add(unit.id.lower())
         _require_role(unit, rules, under_manager)
-        for other in unit.after - after.keys():
-            raise LaunchError(
-                f"Unit `{unit.id}` waits for an unknown unit `{other}`.{suggestion(other, after)}"
-            )
+        _require_known(unit, after.keys())
     try:
         TopologicalSorter(after).prepare()
     except CycleError as error:
         raise LaunchError(f"`after` makes a cycle: {' -> '.join(error.args[1])}. Remove one link.") from error
-    return units
+    all_refactor = isinstance(order, Order) and order.refactor
+    return [_as_record(batch, unit, refactor=unit.refactor or all_refactor) for unit in units]
+
+
+def _as_record(batch: str, unit: Unit, *, refactor: bool) -> UnitRecord:
+    return UnitRecord(
+        batch,
+        unit.id,
+        unit.role,
+        unit.task,
+        check_command=unit.check,
+        paths=unit.paths,
+        after=unit.after,
+        title=unit.title,
+        tests=unit.tests,
+        refactor=refactor,
+    )
+
+
+def _require_known(unit: Unit, ids: Collection[str]) -> None:
+    for other in unit.after:
+        if other not in ids:
+            raise LaunchError(
+                f"Unit `{unit.id}` waits for an unknown unit `{other}`.{suggestion(other, ids)}"
+            )
 
 
 def _require_role(unit: Unit, rules: Rules, under_manager: bool) -> None:
@@ -146,5 +180,7 @@ def _require_role(unit: Unit, rules: Rules, under_manager: bool) -> None:
         raise LaunchError(f"Unit `{unit.id}`: {error}") from error
     if role.dispatches and under_manager:
         raise LaunchError(f"Unit `{unit.id}`: no {role.name} opens under a manager. Choose a worker's role.")
+    if unit.tests and (unit.paths == [] or not (role.writes or role.dispatches)):
+        raise LaunchError(f"Unit `{unit.id}` is read-only, so it cannot be given `tests`.")
     if role.name == "coordinator" or (role.protocol and not role.dispatches):
         raise LaunchError(f"Unit `{unit.id}`: {role.name} cannot take a unit. Choose a worker's role.")

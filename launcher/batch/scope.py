@@ -1,15 +1,9 @@
 """Hold a unit's changes against its `paths` and the rules."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 
 from launcher.globs import matches
-
-_TEST_FILE = re.compile(
-    r"(^|/)(tests?|specs?|__tests__|testdata)/|(^|/)(test_[^/]*|conftest\.py|tests?\.\w+)$"
-    r"|[._-](test|spec)\.\w+$|[a-z0-9]Tests?\.\w+$"
-)
 
 
 def out_of_scope(changed: Iterable[str], paths: Sequence[str] | None, protected: Sequence[str]) -> list[str]:
@@ -29,7 +23,3 @@ def _allowed(path: str, paths: Sequence[str] | None, protected: Sequence[str]) -
 
 def _within(path: str, folder: str) -> bool:
     return f"{path}/".startswith(f"{folder.rstrip('/')}/")
-
-
-def is_test(path: str) -> bool:
-    return bool(_TEST_FILE.search(path))

@@ -10,10 +10,6 @@ from launcher.locks import Lock
 from launcher.repo.commits import read_ref
 from launcher.repo.git import Repo
 
-ACCEPTED = (Status.MERGED, Status.DONE, Status.UNVERIFIED, Status.REPORTED)
-LOST = (Status.FAILED, Status.BLOCKED)
-UNFINISHED = (Status.WAITING, Status.RUNNING, Status.CHECKING, Status.PARTIAL)
-
 
 def result_ref(batch: str) -> str:
     return f"refs/launch/{batch}/result"
@@ -27,6 +23,10 @@ def result_of(repo: Repo, batch: str) -> str:
 
 def attempt_ref(attempt: AttemptRecord) -> str:
     return f"refs/launch/{attempt.batch}/units/{attempt.unit}/{attempt.number}"
+
+
+def kept_ref(batch: str, commit: str) -> str:
+    return f"refs/launch/{batch}/kept/{commit}"
 
 
 def find_batch(ledger: Ledger, id: str | None) -> BatchRecord:

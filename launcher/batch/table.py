@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from launcher.batch.stored import ACCEPTED, UNFINISHED, result_ref
+from launcher.batch.statuses import ACCEPTED, NEEDS_AGREEMENT, OPEN
+from launcher.batch.stored import result_ref
 from launcher.client.options import Json
 from launcher.columns import aligned
 from launcher.ledger.records import BatchRecord, CheckRecord, Status, UnitRecord
@@ -15,7 +16,7 @@ from launcher.wording import cut, dollars, tail
 EXIT_CODES = {Status.DONE: 0, Status.FAILED: 1, Status.PARTIAL: 3, Status.UNVERIFIED: 4}
 HEADINGS = ("unit", "role", "status", "tries", "calls", "cost", "time")
 _TEXT_CHARACTERS = 40_000  # the client cuts a tool's result a little above this
-_OPEN = (*UNFINISHED, Status.MERGED)
+_CHANGED_LINES = 12
 _UNCHECKED = "merged, but the final check has not passed yet"
 
 
@@ -29,12 +30,15 @@ class Row:
     seconds: float | None
 
     @property
+    def name(self) -> str:
+        return f"{self.parent}/{self.unit.id}" if self.parent else self.unit.id
+
+    @property
     def cells(self) -> tuple[str, ...]:
         unit = self.unit
-        name = f"{self.parent}/{unit.id}" if self.parent else unit.id
         clock = "" if self.seconds is None else "{}:{:02}".format(*divmod(round(self.seconds), 60))
         return (
-            name,
+            self.name,
             unit.role,
             self.status,
             str(unit.attempts),
@@ -47,10 +51,10 @@ class Row:
         """Our own remarks, then the report. Each line of that is marked, so that none can pass for a row."""
         unit = self.unit
         reason = _UNCHECKED if unit.status is Status.MERGED else unit.reason
-        lines = [f"! {cut(' '.join(remark.split()), 300)}" for remark in (reason, *unit.notes) if remark]
-        report = unit.report.splitlines()
-        lines += [f"> {cut(line, 400)}" for line in report[:report_lines]]
-        lines += [f"[{len(report) - report_lines} more lines]"] * (len(report) > report_lines)
+        remarks = (reason, unit.proof, *unit.notes)
+        lines = [f"! {cut(' '.join(remark.split()), 300)}" for remark in remarks if remark]
+        lines += _first_lines("|", unit.changed_tests, _CHANGED_LINES)
+        lines += _first_lines(">", unit.report, report_lines)
         if characters <= 20:
             return []
         return cut("\n".join(f"    {line}" for line in lines), characters).splitlines()
@@ -76,7 +80,7 @@ class Table:
         def rows(id: str, parent: str | None, spent: dict[str | None, Spend]) -> Iterator[Row]:
             for unit in ledger.find(UnitRecord, batch=id):
                 mine = [spent[unit.id]] if unit.id in spent else []
-                status = Status.PARTIAL if unit.status in _OPEN and not running else unit.status
+                status = Status.PARTIAL if unit.status in OPEN and not running else unit.status
                 end = unit.ended or (time.time() if running else batch.ended)
                 seconds = end - unit.started if end and unit.started else None
                 cost = _total(mine if parent else mine + below[unit.id])
@@ -85,14 +89,13 @@ class Table:
                     yield from rows(unit.inner_batch, unit.id, ledger.spent(unit.inner_batch))
 
         everything = [*own.values(), *(each for spends in below.values() for each in spends)]
-        checks = ledger.find(CheckRecord, batch=batch.parent or batch.id, commit_id=batch.tip)
         return cls(
             batch,
             Status.PARTIAL if batch.status is Status.RUNNING and not running else batch.status,
             list(rows(batch.id, None, own)),
             _total(everything),
             sum(each.known_usd for each in everything),
-            [check for check in checks if check.exit_code and batch.merges and batch.status is Status.FAILED],
+            _red_checks(ledger, batch),
         )
 
     @property
@@ -109,6 +112,11 @@ class Table:
     def resumable(self) -> bool:
         stopped = any(row.status is Status.PARTIAL and not row.parent for row in self.rows)
         return stopped or self.status is Status.PARTIAL
+
+    @property
+    def awaiting_agreement(self) -> list[Row]:
+        """The rows that someone has to read before the batch lands."""
+        return [row for row in self.rows if row.unit.doubt in NEEDS_AGREEMENT]
 
     def text(self, report_lines: int) -> str:
         heading, *lines = aligned([HEADINGS, *(row.cells for row in self.rows)])
@@ -128,7 +136,8 @@ class Table:
             text += ["", "The inspecting manager's note:", *_quoted(self.batch.note)]
         if not self.batch.parent:
             text += ["", f"Result: {result_ref(self.batch.id)}"]
-            text += [f"`launch resume {self.batch.id}` goes on from here."] * self.resumable
+        if not self.batch.parent and self.resumable:
+            text.append(f"`launch resume {self.batch.id}` goes on from here.")
         return "\n".join(text)
 
     def plan(self) -> str:
@@ -158,6 +167,9 @@ class Table:
                     "role": row.unit.role,
                     "status": row.status,
                     "reason": row.unit.reason,
+                    "proof": row.unit.proof,
+                    "doubt": row.unit.doubt,
+                    "changed_tests": row.unit.changed_tests,
                     "notes": row.unit.notes,
                     "attempts": row.unit.attempts,
                     "calls": row.calls,
@@ -171,9 +183,27 @@ class Table:
 
 
 def _as_planned(unit: UnitRecord) -> Json:
-    optional = {"check": unit.check_command, "paths": unit.paths, "after": unit.after or None}
+    optional: Json = {"check": unit.check_command, "paths": unit.paths, "after": unit.after or None}
+    optional |= {"tests": unit.tests or None, "refactor": unit.refactor or None, "title": unit.title}
     given = {name: value for name, value in optional.items() if value is not None}
     return {"id": unit.id, "role": unit.role, "task": unit.task, **given}
+
+
+def _red_checks(ledger: Ledger, batch: BatchRecord) -> list[CheckRecord]:
+    """The last run of each check that fails on the tip."""
+    if batch.status is not Status.FAILED or not batch.merges:
+        return []
+    runs = ledger.find(CheckRecord, batch=batch.parent or batch.id, commit_id=batch.tip)
+    last_runs = {run.command: run for run in runs}
+    return [run for run in last_runs.values() if run.exit_code]
+
+
+def _first_lines(mark: str, text: str, most: int) -> list[str]:
+    lines = text.splitlines()
+    shown = [f"{mark} {cut(line, 400)}" for line in lines[:most]]
+    if len(lines) > most:
+        shown.append(f"[{len(lines) - most} more lines]")
+    return shown
 
 
 def _quoted(text: str) -> list[str]:

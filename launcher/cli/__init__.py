@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from launcher import crashes
 from launcher.errors import LaunchError
 from launcher.terminal import discard, say
 
@@ -48,20 +49,33 @@ def launch() -> None:
 
 
 def main() -> None:
-    """The error boundary. A command returns its exit code, or None for 0."""
     _allow_any_text()
+    exit_code = _run()
+    for line in crashes.reported:
+        say(f"launch: {line}")
+    sys.exit(crashes.EXIT_CODE if crashes.reported else exit_code)
+
+
+def _run() -> int | None:
+    """The error boundary. A command returns its exit code, or None for 0."""
     try:
-        sys.exit(launch.main(prog_name="launch", standalone_mode=False))
+        exit_code: int | None = launch.main(prog_name="launch", standalone_mode=False)
     except click.ClickException as error:
         error.show()
     except click.Abort:
-        sys.exit(130)
+        return 130
     except LaunchError as error:
         say(f"launch: {error}")
     except OSError as error:
-        advice = ". Free some space; `launch clean` removes idle worktrees." * (error.errno == errno.ENOSPC)
-        say(f"launch: {error}{advice}")
-    sys.exit(2)
+        if error.errno == errno.ENOSPC:
+            say(f"launch: {error}. Free some space; `launch clean` removes idle worktrees.")
+        else:
+            say(f"launch: {error}")
+    except Exception as error:
+        crashes.report(error)
+    else:
+        return exit_code
+    return 2
 
 
 def _allow_any_text() -> None:

@@ -72,7 +72,7 @@ def start_lead(
     with Runtime() as runtime, started(lead, runtime, token := runtime.token()) as process:
         import asyncio
 
-        from launcher.batch.leading import serve
+        from launcher.batch.lead import serve
 
         asyncio.run(serve(lead, process, runtime, token, repo, sandboxed=not no_sandbox))
     return process.exit_code

@@ -30,7 +30,9 @@ max_usd = click.option(
 no_sandbox = click.option(
     "--no-sandbox", is_flag=True, help="Confine no worker or check. For disposable machines."
 )
-land = click.option("--land", is_flag=True, help="Land the result, unless the batch is FAILED or PARTIAL.")
+land = click.option(
+    "--land", is_flag=True, help="Land the result, unless it is FAILED or PARTIAL, or has to be read first."
+)
 
 
 def launch_rules(repo: "Repo | None", jobs: int | None, max_usd: float | None) -> "Rules":

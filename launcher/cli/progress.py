@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 from launcher.batch.stored import find_batch
 from launcher.batch.table import HEADINGS, Table
 from launcher.ledger.records import Status, UnitRecord
+from launcher.ledger.store import Ledger
 from launcher.terminal import plain, say
 from launcher.wording import cut
 
 if TYPE_CHECKING:
-    from launcher.batch.workshop import Workshop
+    from launcher.batch.orders import Orders
 
 REFRESH_SECONDS = 0.5
 _BUSY = (Status.RUNNING, Status.CHECKING)
@@ -26,16 +27,16 @@ _COLOURS = {
 
 
 @asynccontextmanager
-async def progress(shop: "Workshop", id: str) -> AsyncIterator[None]:
+async def progress(orders: "Orders", ledger: Ledger, id: str) -> AsyncIterator[None]:
     if not sys.stderr.isatty():
         say(f"batch {id}")
-        shop.on_change = _say_change
+        orders.on_change = _say_change
         yield
         return
 
     async def refresh() -> None:
         while True:
-            show(Table.read(shop.ledger, find_batch(shop.ledger, id), running=True))
+            show(Table.read(ledger, find_batch(ledger, id), running=True))
             await asyncio.sleep(REFRESH_SECONDS)
 
     with live_table() as show:

@@ -1,12 +1,6 @@
-from typing import TYPE_CHECKING
-
 import click
 
 from launcher.cli import options
-
-if TYPE_CHECKING:
-    from launcher.batch.workshop import Workshop
-    from launcher.ledger.records import BatchRecord
 
 
 @click.command()
@@ -23,16 +17,16 @@ def resume(
 
     Finished units are kept, and the others continue from their saved work. ID defaults to the latest batch.
     """
-    from launcher.batch import orders
-    from launcher.batch.stored import find_batch
     from launcher.cli.running import run_batch
     from launcher.repo.git import Repo
 
-    async def find(shop: "Workshop") -> "BatchRecord":
-        return find_batch(shop.ledger, id)
-
     repo = Repo.find()
-    rules = options.launch_rules(repo, jobs, max_usd)
     return run_batch(
-        repo, rules, find, lambda shop, id: orders.resume(shop, id, max_usd), no_sandbox, land, as_json
+        repo,
+        options.launch_rules(repo, jobs, max_usd),
+        lambda orders: orders.find(id),
+        lambda orders, found: orders.resume(found, max_usd),
+        no_sandbox,
+        land,
+        as_json,
     )

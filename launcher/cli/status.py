@@ -46,10 +46,10 @@ def status(id: str | None, unit: str | None, listing: bool, watch: bool, plan: b
             return _print(as_json, [table.json() for table in tables], _list(tables))
         batch = find_batch(ledger, id)
         if unit:
-            from launcher.batch.dossier import dossier, find_unit
+            from launcher.batch.unit_report import find_unit, unit_report
 
             found = find_unit(ledger, batch.id, unit)
-            text = dossier(repo, ledger, found)
+            text = unit_report(repo, ledger, found)
             return _print(as_json, asdict(found) | {"dossier": text}, text)
         if watch:
             from launcher.cli.progress import REFRESH_SECONDS, live_table, plain_lines

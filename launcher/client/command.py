@@ -63,6 +63,12 @@ def long_cache() -> Options:
     return Options(env={name: os.environ.get(name, "1h")})
 
 
+def patient() -> Options:
+    """Wait out a `retry-after`. By default the client gives up at one above a minute, without naming it."""
+    defaults = {"CLAUDE_CODE_RETRY_WATCHDOG": "1", "CLAUDE_CODE_MAX_RETRIES": "10"}
+    return Options(env={name: os.environ.get(name, value) for name, value in defaults.items()})
+
+
 def hooks_at(url: str, token: str) -> Options:
     """For a lead. A sandbox would block these, so a headless session sends its hooks on its stream."""
     hook = {"type": "http", "url": f"{url}/hook", "headers": _bearer(token), "onFailure": "block"}

@@ -10,8 +10,10 @@ from enum import StrEnum
 from launcher.client.hooks import EVENTS, Hook
 from launcher.client.options import Json
 from launcher.client.usage import Usage
+from launcher.wording import counted
 
 _OUT_OF_CREDIT = re.compile(r"credit|billing|quota|usage limit|spend limit", re.IGNORECASE)
+_LONGEST_RETRY_SECONDS = 600
 _TOTALS = {
     "input_tokens": "inputTokens",
     "output_tokens": "outputTokens",
@@ -32,11 +34,21 @@ class Outcome(StrEnum):
     """There was no such conversation to resume."""
 
 
+class Fault(StrEnum):
+    """An ERROR that another turn of the same conversation would only repeat."""
+
+    REFUSAL = "refusal"
+    TOKEN_LIMIT = "token_limit"
+
+
 @dataclass(frozen=True)
 class Ending:
     outcome: Outcome
     text: str
     """The model's last message if it finished, and otherwise the cause."""
+    fault: Fault | None = None
+    handed_in: str = ""
+    """The last message of a session that was told to stop."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +114,8 @@ class Stream:
             case {"subtype": "api_retry", "error_status": 401 | 403 as status, "attempt": 2}:
                 # One retry may renew a token. The other nine would take minutes to change nothing.
                 yield Ending(Outcome.OUTAGE, f"the API refused the sign-in ({status})")
+            case {"subtype": "api_retry"} if cause := _reason_to_give_up(event):
+                yield Ending(Outcome.OUTAGE, cause)
             case {"type": "result"}:
                 yield from self._unseen(event)
                 yield _ending(event)
@@ -124,14 +138,32 @@ class Stream:
                 yield Spent(Usage.of(message), goes_on=False)
 
 
+def _reason_to_give_up(retry: Json) -> str | None:
+    """A patient client retries a busy API for ever, so the bound is ours."""
+    answer = f"the API answered {retry.get('error_status')} ({retry.get('error')})"
+    seconds = retry["retry_delay_ms"] / 1000
+    if seconds > _LONGEST_RETRY_SECONDS:
+        return f"{answer}, and asks for a wait of about {seconds / 60:.0f} minutes"
+    if retry["attempt"] > retry["max_retries"]:
+        return f"{answer} {counted(retry['attempt'], 'time')}"
+    return None
+
+
 def _ending(result: Json) -> Ending:
     """`subtype` and the exit code both say success after an API failure, so neither is read."""
     text = result.get("result") or "; ".join(result.get("errors", []))
-    if result.get("startup_failure_reason") == "resume_target_not_found":
+    startup_failure = result.get("startup_failure_reason")
+    if startup_failure == "resume_target_not_found":
         return Ending(Outcome.FORGOTTEN, text)
+    if startup_failure:
+        return Ending(Outcome.OUTAGE, f"the client did not start ({startup_failure}) {text}".strip())
     reason = result.get("terminal_reason", "completed")
     if not result.get("is_error") and reason == "completed":
         return Ending(Outcome.FINISHED, text)
+    if result.get("stop_reason") == "refusal":
+        return Ending(Outcome.ERROR, f"the model refused: {text}", Fault.REFUSAL)
+    if result.get("api_error") == "max_output_tokens" or reason == "prompt_too_long":
+        return Ending(Outcome.ERROR, f"it ran into a token limit: {text}", Fault.TOKEN_LIMIT)
     its_own_fault = result.get("api_error_status") in (400, 413) and not _OUT_OF_CREDIT.search(text)
     if reason == "api_error" and not its_own_fault:
         return Ending(Outcome.OUTAGE, text)

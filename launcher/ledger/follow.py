@@ -12,6 +12,7 @@ from launcher.ledger.store import Ledger
 
 
 def follow(ledger: Ledger, lead: SessionRecord, transcript: Path) -> None:
+    """Give a saved lead the requests in its transcript that it made and no session has yet."""
     _take_back(ledger, lead, transcript.stem)
     # `/clear` starts a new transcript, and only then writes the totals of the old one.
     earlier = [

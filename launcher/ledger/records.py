@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 
 class Status(StrEnum):
@@ -20,9 +20,55 @@ class Status(StrEnum):
     BLOCKED = "BLOCKED"
 
 
-@dataclass
+class Verdict(StrEnum):
+    """What came of one attempt."""
+
+    ACCEPTED = "accepted"
+    CHECK_FAILED = "check_failed"
+    TESTS_CHANGED = "tests_changed"
+    """The check passes, but not with the old tests, or with fewer of them."""
+    OUT_OF_SCOPE = "out_of_scope"
+    CONFLICT = "conflict"
+    SUBMODULE = "submodule"
+    ERROR = "error"
+    REFUSED = "refused"
+    CANNOT = "cannot"
+    STOPPED = "stopped"
+
+
+class Doubt(StrEnum):
+    """Why merged work is UNVERIFIED."""
+
+    TESTS_CHANGED = "tests_changed"
+    FEWER_TESTS = "fewer_tests"
+    DROPPED_SIDE = "dropped_side"
+    LOST_DEPENDENCY = "lost_dependency"
+    NO_CHANGE = "no_change"
+    UNNOTICED = "unnoticed"
+    UNCHECKED = "unchecked"
+
+
+class Step(NamedTuple):
+    """One move of a batch's tip."""
+
+    unit: str
+    """Empty where no unit answers for it."""
+    commit: str
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """A merge that a unit's worker has to resolve. The other side is the unit's `start`."""
+
+    base: str
+    own: str
+    paths: list[str]
+    failed_resolutions: int = 0
+
+
 class Record:
     TABLE: ClassVar[str]
+    __dataclass_fields__: ClassVar[dict[str, Any]]
 
 
 @dataclass
@@ -67,7 +113,7 @@ class SessionRecord(Record):
     ended: float | None = None
 
 
-@dataclass
+@dataclass(frozen=True)
 class BatchRecord(Record):
     TABLE = "batches"
     id: str
@@ -86,8 +132,8 @@ class BatchRecord(Record):
     max_usd: float | None = None
     cap_usd: float | None = None
     """`max_usd`, plus whatever was spent before a resume granted it afresh."""
-    merges: list[list[str]] = field(default_factory=list)
-    """[unit, commit] for each step from `base` to `tip`; the unit is empty where none answers for it."""
+    merges: list[Step] = field(default_factory=list)
+    """The way from `base` to `tip`."""
     status: Status = Status.RUNNING
     reason: str = ""
     inspector: str | None = None
@@ -99,7 +145,7 @@ class BatchRecord(Record):
     ended: float | None = None
 
 
-@dataclass
+@dataclass(frozen=True)
 class UnitRecord(Record):
     TABLE = "units"
     batch: str
@@ -109,8 +155,21 @@ class UnitRecord(Record):
     check_command: str | None = None
     paths: list[str] | None = None
     after: list[str] = field(default_factory=list)
+    title: str | None = None
+    tests: list[str] = field(default_factory=list)
+    """The files that a lead wrote for it."""
+    tests_commit: str | None = None
+    """A commit that adds just those files to its parent."""
+    refactor: bool = False
     status: Status = Status.WAITING
     reason: str = ""
+    proof: str = ""
+    """What its checks showed, in a few words."""
+    doubt: Doubt | None = None
+    changed_tests: str = ""
+    """The lines of existing tests that someone has to agree to."""
+    dropped: list[str] = field(default_factory=list)
+    """The files in which a side of a conflict was dropped."""
     report: str = ""
     notes: list[str] = field(default_factory=list)
     commit_id: str | None = None
@@ -119,6 +178,15 @@ class UnitRecord(Record):
     conflicts: int = 0
     repairs: int = 0
     redone: bool = False
+    questioned: bool = False
+    """It has been sent back once for changing existing tests."""
+    comments: list[str] = field(default_factory=list)
+    """Each reason for which a lead sent it back."""
+    kept_steps: int = 0
+    """So many of its steps were accepted before it was sent back. They stay if the rework fails."""
+    rows_only: bool = False
+    """A goal that only has to collect the work of its rows, for which its manager need not be woken."""
+    conflict: Conflict | None = None
     session: str | None = None
     inner_batch: str | None = None
     worktree: str | None = None
@@ -132,7 +200,7 @@ class UnitRecord(Record):
     ended: float | None = None
 
 
-@dataclass
+@dataclass(frozen=True)
 class AttemptRecord(Record):
     TABLE = "attempts"
     batch: str
@@ -145,8 +213,7 @@ class AttemptRecord(Record):
     report: str | None = None
     claimed_success: bool = False
     """The session ended its turn without an error, and did not say `CANNOT:`."""
-    verdict: str | None = None
-    """accepted, check_failed, out_of_scope, conflict, submodule, error, cannot or stopped."""
+    verdict: Verdict | None = None
     reason: str = ""
     check_command: str | None = None
     exit_code: int | None = None
@@ -155,9 +222,9 @@ class AttemptRecord(Record):
     ended: float | None = None
 
 
-@dataclass
+@dataclass(frozen=True)
 class CheckRecord(Record):
-    """A check that belongs to no attempt: on a base, or on a merged tree."""
+    """One run of a check."""
 
     TABLE = "checks"
     batch: str
@@ -167,3 +234,9 @@ class CheckRecord(Record):
     output: str
     started: float
     ended: float
+    run: int = 0
+    """Counts the runs of this command on this commit, from 1. Run 0 had no count of tests taken."""
+    tests: int | None = None
+    skipped: int | None = None
+    confirmed: bool = False
+    """A failure that was repeated, at a time when the command could pass elsewhere."""

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import fields
+from dataclasses import asdict, fields, is_dataclass
+from enum import Enum
+from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin
 
-from launcher.ledger.records import Record, Status
+from launcher.ledger.records import Conflict, Record, Step
 
 R = TypeVar("R", bound=Record)
 
@@ -15,12 +17,23 @@ KEYS = {
     "batches": ("id",),
     "units": ("batch", "id"),
     "attempts": ("batch", "unit", "number"),
-    "checks": ("batch", "commit_id", "command"),
+    "checks": ("batch", "command", "commit_id", "run"),
 }
 # Ids, paths and commits are looked up again, so they are stored as they are.
 _NAMES = {"id", "version", "batch", "unit", "session", "parent", "dispatcher", "inspector", "inner_batch"}
 _PLACES = {"checkout", "worktree", "branch", "paths", "after", "merges", "role", "tier", "status", "verdict"}
-_COMMITS = {"base", "tip", "head", "landed", "commit_id", "start", "saved", "protocol_version"}
+_PLACES |= {"tests", "dropped", "conflict"}
+_COMMITS = {
+    "base",
+    "tip",
+    "head",
+    "landed",
+    "commit_id",
+    "start",
+    "saved",
+    "tests_commit",
+    "protocol_version",
+}
 _VERBATIM = _NAMES | _PLACES | _COMMITS
 
 
@@ -57,6 +70,8 @@ def stored(column: str, value: object, redact: Callable[[str], str]) -> object:
         # Half of an emoji, which a model's JSON can hold, is not valid UTF-8.
         return (text if column in _VERBATIM else redact(text)).encode(errors="backslashreplace").decode()
 
+    if is_dataclass(value) and not isinstance(value, type):
+        value = asdict(value)
     if isinstance(value, list):
         value = [clean(item) if isinstance(item, str) else item for item in value]
     if isinstance(value, list | dict):
@@ -73,11 +88,16 @@ def records(kind: type[R], rows: Iterable[Sequence[Any]]) -> list[R]:
 
 
 def _reader(annotation: Any) -> Callable[[Any], Any]:
-    for option in (annotation, *get_args(annotation)):
-        if get_origin(option) in (list, dict):
-            return json.loads
-        if option in (bool, Status):
-            return bool if option is bool else Status
+    """What turns a stored value other than NULL into one of this type."""
+    kind = get_args(annotation)[0] if get_origin(annotation) is UnionType else annotation
+    if kind == list[Step]:
+        return lambda text: [Step(*pair) for pair in json.loads(text)]
+    if kind is Conflict:
+        return lambda text: Conflict(**json.loads(text))
+    if get_origin(kind) in (list, dict):
+        return json.loads
+    if kind is bool or issubclass(kind, Enum):
+        return lambda value: kind(value)
     return lambda value: value
 
 

@@ -15,8 +15,8 @@ from launcher.client.usage import Usage
 from launcher.ledger import rows
 from launcher.ledger.database import connect, explained, sql
 from launcher.ledger.records import BatchRecord, Record, SessionRecord
-from launcher.ledger.redaction import Redactor
 from launcher.ledger.rows import R
+from launcher.redaction import Redactor
 from launcher.repo.git import Repo
 
 Parameters = Sequence[object] | Mapping[str, object]
@@ -61,21 +61,26 @@ class Ledger:
 
     def find(self, kind: type[R], /, **equals: object) -> list[R]:
         """The records with these values, in the order in which they were first saved."""
-        where = " AND ".join(f"{kind.TABLE}.{name} IS ?" for name in equals) or "1"
-        return self._select(kind, f"{where} ORDER BY rowid", self._stored(equals))
+        return self._select(kind, f"{_matching(kind, equals)} ORDER BY rowid", self._stored(equals))
 
     def get(self, kind: type[R], /, **key: object) -> R | None:
         return next(iter(self.find(kind, **key)), None)
+
+    def latest(self, kind: type[R], /, **equals: object) -> R | None:
+        """The record with these values that was first saved last."""
+        found = self._select(
+            kind, f"{_matching(kind, equals)} ORDER BY rowid DESC LIMIT 1", self._stored(equals)
+        )
+        return next(iter(found), None)
 
     def latest_batches(self, limit: int) -> list[BatchRecord]:
         """Top-level batches, newest first."""
         return self._select(BatchRecord, "parent IS NULL ORDER BY started DESC, rowid DESC LIMIT ?", [limit])
 
-    def add_usage(self, session: str, usage: Usage, cost_usd: float | None = None) -> None:
-        """Record a request that a saved session made just now. `cost_usd` overrides the price table."""
-        cost = usage.cost_usd if cost_usd is None else cost_usd
+    def add_usage(self, session: str, usage: Usage) -> None:
+        """Record a request that a saved session made just now."""
         cause = "side" if usage.is_side else None
-        row = (usage.id, session, time.time(), usage.model, *usage.tokens, cost, None, cause)
+        row = (usage.id, session, time.time(), usage.model, *usage.tokens, usage.cost_usd, None, cause)
         with self.transaction() as db:
             db.execute(sql("add_request"), row)
             if not usage.is_side:  # the client picks the model for those, whatever the pin
@@ -89,12 +94,6 @@ class Ledger:
             [batch],
         )
         return {unit: Spend(calls, None if unpriced else usd, usd) for unit, calls, usd, unpriced in found}
-
-    def follow(self, session: SessionRecord, transcript: Path) -> None:
-        """Give a saved lead the requests in its transcript that it made and no session has yet."""
-        from launcher.ledger.follow import follow
-
-        follow(self, session, transcript)
 
     def observe(self, session: str, model: str | None, effort: str | None) -> None:
         """Hold what a session really ran against its pins."""
@@ -128,3 +127,7 @@ class Ledger:
 
     def _stored(self, values: Mapping[str, object]) -> list[object]:
         return [rows.stored(name, value, self._redact) for name, value in values.items()]
+
+
+def _matching(kind: type[Record], equals: Mapping[str, object]) -> str:
+    return " AND ".join(f"{kind.TABLE}.{name} IS ?" for name in equals) or "1"

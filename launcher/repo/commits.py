@@ -168,3 +168,26 @@ def with_entries(repo: Repo, tree_ish: str, entries: Mapping[str, Entry | None])
         added = [f"{entry.mode} {entry.blob}\t{path}" for path, entry in entries.items() if entry]
         git.fields("update-index", "-z", "--index-info", stdin=[*removed, *added])
         return git.text("write-tree")
+
+
+def timeless_commit(repo: Repo, tree_ish: str, parent: str, message: str) -> str:
+    """A commit that has the same id whenever it is made."""
+    dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2000-01-01T00:00:00Z")
+    return write_commit(Git(repo.root, _IDENTITY | dates), tree_ish, parent, message, sign=False)
+
+
+def files_in(repo: Repo, tree_ish: str) -> list[str]:
+    return Git(repo.root).fields("ls-tree", "-r", "-z", "--full-tree", "--name-only", tree_ish)
+
+
+def changed_lines(repo: Repo, old: str, new: str) -> str:
+    """The name of each file that differs, and under it the lines that were removed and added."""
+    git = Git(repo.root).configured("core.quotePath=false")
+    patch = git.run(*_COMPARE, "--unified=0", "--no-prefix", old, new, "--").decode(errors="replace")
+    shown = []
+    for file in re.split(r"^diff --git ", patch, flags=re.MULTILINE)[1:]:
+        header, _, hunks = file.partition("\n@@")
+        names = header.split("\n")[0]  # the same name twice
+        shown.append(f"{names[: len(names) // 2]}:")
+        shown += [line for line in hunks.split("\n") if line.startswith(("+", "-"))]
+    return "\n".join(shown)

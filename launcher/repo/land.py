@@ -1,11 +1,21 @@
 """Bring a batch's result into the user's checkout: all of it, or nothing."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from launcher.errors import LaunchError
 from launcher.locks import Lock
-from launcher.repo.commits import Change, changes, merge, tree_of, write_commit
+from launcher.repo.commits import (
+    Change,
+    Entry,
+    changes,
+    entries_at,
+    merge,
+    tree_of,
+    with_entries,
+    write_commit,
+)
 from launcher.repo.files import explained, is_folder, lineage, status
 from launcher.repo.git import Git, GitError, Repo
 from launcher.repo.snapshot import Base, staged
@@ -22,33 +32,60 @@ class Landed:
     files: int
 
 
-def land(repo: Repo, base: Base, since: str, tip: str) -> Landed:
-    """Merge `since..tip` into the checkout, as commits where that cannot mix in the user's own edits."""
+def land(repo: Repo, base: Base, since: str, tip: str, given: Mapping[str, Entry | None] = {}) -> Landed:
+    """Merge `since..tip` into the checkout, as commits where that cannot mix in the user's own edits.
+
+    `given` are files that were written in the checkout for the batch. They are not the user's own edits.
+    """
     with explained(repo.root):
         repo.data_dir.mkdir(exist_ok=True)
         with Lock.wait_for(repo.data_dir / "land.lock"):
-            return _land(repo, base, since, tip)
+            return _land(repo, base, since, tip, given)
 
 
-def _land(repo: Repo, base: Base, since: str, tip: str) -> Landed:
+def _land(repo: Repo, base: Base, since: str, tip: str, given: Mapping[str, Entry | None]) -> Landed:
     with staged(repo) as (now, private):
-        if since != base.commit and _lacks(repo, now.commit, base.commit, since):
+        unwritten = _as_committed(repo, now, given)
+        own = with_entries(repo, now.commit, unwritten)
+        if since != base.commit and _lacks(repo, own, base.commit, since):
             since = base.commit  # the earlier landing was undone, or went to another branch
-        merged = merge(repo, since, now.commit, tip)
+        # A given file gives way to the result's copy. That of a unit that failed stays where it is.
+        arriving = {change.path for change in changes(repo, since, tip)}
+        ours = with_entries(repo, now.commit, {path: unwritten[path] for path in arriving & unwritten.keys()})
+        merged = merge(repo, since, ours, tip)
         if merged.conflicts:
             raise _refusal("Your checkout and the batch both changed", merged.conflicts, "Undo your change")
-        changed = changes(repo, now.commit, merged.tree)
+        changed = changes(repo, ours, merged.tree)
         if not changed:
             return Landed(0, 0)
-        if obstacles := _obstacles(repo, changed):
+        if obstacles := _obstacles(repo, changes(repo, now.commit, merged.tree)):
             raise _refusal("Files that git does not track are in the way:", obstacles, "Move them")
-        if not _may_commit(repo, base, now):
-            # In a sparse checkout, a change that went only to this private index would be lost.
-            private.run("read-tree", "-m", "-u", "--no-sparse-checkout", now.commit, merged.tree)
+        if not (now.head and _may_commit(repo, base, now, own)):
+            _switch(private, now.commit, merged.tree)
             return Landed(0, len(changed))
-    steps = _replay(repo, since, tip, now.commit, merged.tree)
-    _advance(repo, _commit(repo, now.commit, steps))
+        staying = {path: unwritten[path] for path in unwritten.keys() - arriving}
+        steps = _replay(repo, since, tip, now.head, with_entries(repo, merged.tree, staying))
+        commit = _commit(repo, now.head, steps)
+        if unwritten:
+            _switch(private, now.commit, ours)  # git would not overwrite them
+            Git(repo.root).run("update-index", "-q", "--ignore-submodules", "--refresh", ok=(0, 1))
+        try:
+            _advance(repo, commit)
+        except GitError:
+            _switch(private, ours, now.commit)
+            raise
     return Landed(len(steps), len(changed))
+
+
+def _as_committed(repo: Repo, now: Base, given: Mapping[str, Entry | None]) -> dict[str, Entry | None]:
+    """What HEAD has in place of each given file that the checkout still holds as it was given."""
+    held = [path for path, entry in entries_at(repo, now.commit, given).items() if entry == given[path]]
+    return entries_at(repo, now.head, held) if now.head else dict.fromkeys(held)
+
+
+def _switch(private: Git, old: str, new: str) -> None:
+    # In a sparse checkout, a change that went only to this private index would be lost.
+    private.run("read-tree", "-m", "-u", "--no-sparse-checkout", old, new)
 
 
 def _lacks(repo: Repo, commit: str, old: str, new: str) -> bool:
@@ -76,13 +113,16 @@ def _obstacles(repo: Repo, changed: list[Change]) -> tuple[str, ...]:
     return tuple(sorted(set(found) - {change.path for change in changed if change.status == "D"}))
 
 
-def _may_commit(repo: Repo, base: Base, now: Base) -> bool:
-    if not (base.commit == base.head and now.commit == now.head and now.branch and now.branch == base.branch):
+def _may_commit(repo: Repo, base: Base, now: Base, own: str) -> bool:
+    """`own` is the tree of the checkout with only the user's own edits."""
+    was_clean = base.commit == base.head
+    is_clean = own == tree_of(repo, "HEAD")
+    if not (was_clean and is_clean and now.branch and now.branch == base.branch):
         return False
     git_dir = repo.root / repo.git("rev-parse", "--git-dir")
     if any((git_dir / name).exists() for name in _UNDER_WAY):
         return False
-    if repo.git("diff-index", "--cached", "--name-only", now.commit, "--"):
+    if repo.git("diff-index", "--cached", "--name-only", "HEAD", "--"):
         return False
     # Without useConfigOnly, git makes up an address from the host's name.
     git = Git(repo.root).configured("user.useConfigOnly=true")

@@ -6,12 +6,14 @@ import shutil
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from importlib import import_module
+from typing import Any
 
 import uvicorn
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from launcher import crashes
 from launcher.client.hooks import Hook
 from launcher.errors import LaunchError
 from launcher.ledger.store import Ledger
@@ -31,6 +33,7 @@ class Host:
     async def serving(self) -> AsyncIterator["Host"]:
         for name in ("uvicorn", "mcp"):  # a lead owns the terminal; a client is told of its own failures
             logging.getLogger(name).setLevel(logging.CRITICAL)
+        asyncio.get_running_loop().set_exception_handler(_log_crash)
         config = uvicorn.Config(
             self._answer,
             interface="asgi3",
@@ -88,8 +91,19 @@ class Host:
 
 async def _answer_hook(session: Session, request: Request) -> Response:
     try:
-        return JSONResponse(await session.on_hook(Hook.of(await request.json())))
+        hook = Hook.of(await request.json())
     except (ValueError, KeyError, ClientDisconnect):
         return Response(status_code=400)
+    try:
+        return JSONResponse(await session.on_hook(hook))
     except LaunchError as error:  # such as a full disk: a call that cannot be counted is not made
         return JSONResponse(session.fail(str(error)))
+    except Exception as error:
+        return JSONResponse(session.fail(crashes.report(error)))
+
+
+def _log_crash(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """asyncio would print an error of a task that nobody awaits into a lead's screen."""
+    error = context.get("exception")
+    if isinstance(error, Exception) and not isinstance(error, LaunchError | OSError):
+        crashes.report(error)

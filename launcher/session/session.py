@@ -10,6 +10,7 @@ from launcher.client import hooks
 from launcher.client.command import TOOL_PREFIX
 from launcher.client.hooks import Hook
 from launcher.client.options import Json
+from launcher.ledger.follow import follow
 from launcher.ledger.records import ProtocolRecord, SessionRecord
 from launcher.ledger.store import Ledger
 from launcher.rules import Role, Rules
@@ -126,13 +127,13 @@ class LeadSession(Session):
         elif hook.event == "UserPromptSubmit":
             self.calls.renew()
         elif hook.event != "PreToolUse":
-            self.ledger.follow(self.record, hook.transcript)
+            follow(self.ledger, self.record, hook.transcript)
         return await super().on_hook(hook)
 
     async def close(self, outcome: str) -> None:
         await super().close(outcome)
         if self._transcript:
-            self.ledger.follow(self.record, self._transcript)
+            follow(self.ledger, self.record, self._transcript)
 
 
 def tier_of(role: Role) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from launcher import crashes
 from launcher.client.options import Json
 from launcher.errors import LaunchError
 
@@ -54,6 +55,8 @@ class Tool(Generic[Arguments]):
             return Answer("\n".join(explain(error)), is_error=True)
         except (LaunchError, OSError) as error:
             return Answer(str(error), is_error=True)
+        except Exception as error:
+            return Answer(f"launch: {crashes.report(error)}", is_error=True)
 
 
 AnyTool = Tool[Any]

@@ -117,7 +117,7 @@ def test_budgets_hold_for_workers_although_the_user_disabled_hooks(scene, home):
 def test_a_check_that_fails_on_a_full_disk_spends_no_send_back(scene, home):
     (home / ".cache").mkdir()
     small = ("bwrap", "--dev-bind", "/", "/", "--size", "1000000", "--tmpfs", home / ".cache")
-    plan = scene.plan([unit("a", check="head -c 2000000 /dev/zero > big")])
+    plan = scene.plan([unit("a", check="test -f a.txt && head -c 2000000 /dev/zero > big")])
 
     ran = subprocess.run(
         [*small, *LAUNCH, "manager", "--batch", "--plan", plan, "--no-sandbox"],

@@ -93,15 +93,6 @@ def test_a_unit_whose_paths_name_the_rules_may_change_them(scene):
     assert scene.run([unit("a", paths=["launch.toml"], check="test -f launch.toml")])["status"] == "DONE"
 
 
-def test_a_row_shows_edited_tests_and_a_check_that_already_passed(scene):
-    scene.repo.commit({"tests/test_old.py": "assert 0\n"})
-    scene.api.script = does("rm tests/test_old.py; touch tests/test_new.py")
-    assert scene.run([unit("a", check="true")]).row("a")["notes"] == [
-        "its check already passed on the base",
-        "edited or deleted existing tests: tests/test_old.py",
-    ]
-
-
 def racing(**workers):
     """All start from the same base, and the first named is merged first."""
     started = threading.Barrier(len(workers), timeout=60)
@@ -160,7 +151,7 @@ def test_a_culprit_that_does_not_repair_is_failed_and_taken_out(scene):
 
 def test_the_repositorys_check_covers_units_and_names_its_culprit(scene):
     scene.repo.commit({"launch.toml": 'check = "test ! -f b.txt"\n'})
-    table = scene.run([unit(id, check=None) for id in "abc"], code=1)
+    table = scene.run([unit(id, check=None, refactor=True) for id in "abc"], code=1)
     assert table.statuses == {"a": "DONE", "b": "FAILED", "c": "DONE"}
     assert scene.sql("SELECT DISTINCT rule, unit FROM violations") == [{"rule": "false_done", "unit": "b"}]
     assert scene.sql("SELECT units, passed FROM first_try") == [{"units": 3, "passed": 2}]

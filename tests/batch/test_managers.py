@@ -2,6 +2,7 @@
 
 import json
 
+from launcher.batch.final import UNCHECKED_EDITS
 from launcher.rehearsal.script import bash, call, steps
 from tests.batch.scenario import cast, diligent, dispatch, does, turns, unit
 
@@ -31,7 +32,7 @@ def test_workers_build_on_the_managers_edits_which_leave_a_goal_unverified(scene
     table = json.loads(scene.repo.launch("manager", "--batch", "--json", stdin="A goal.\n", code=4).stdout)
 
     assert scene.repo.git("show", f"{table['ref']}:a.txt") == "spec"
-    assert table["units"][0]["notes"] == ["the manager changed files itself"]
+    assert table["units"][0]["notes"] == [UNCHECKED_EDITS]
 
 
 def test_a_goal_is_judged_by_its_check_and_not_by_its_managers_word(scene):

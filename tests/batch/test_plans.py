@@ -6,7 +6,7 @@ import re
 import pytest
 
 from launcher.batch.plan import MAX_UNITS, parse_order
-from launcher.batch.scope import is_test, out_of_scope
+from launcher.batch.scope import out_of_scope
 from launcher.errors import LaunchError
 from launcher.globs import matches
 from tests.batch.scenario import unit
@@ -24,6 +24,8 @@ from tests.batch.scenario import unit
         ([unit("../x")], "not a safe id"),
         ([unit("lexer"), unit("b", after=["lexr"])], "Did you mean `lexer`"),
         ([unit("a", paths=["../up"])], "below the repository's root"),
+        ([unit("a", tests=["test_a.py"])], "there is no such file"),
+        ([unit("a", tests=["README.md"], paths=[])], "read-only"),
         ([unit("a", check=" ")], "unit 1.check: is empty"),
         ([unit(f"u{number}") for number in range(MAX_UNITS + 1)], "at most 500"),
         ([unit(f"u{number}", task="x" * 100_000) for number in range(11)], "limit of 1,000,000 bytes"),
@@ -85,8 +87,3 @@ def test_only_a_glob_that_names_the_rules_covers_them():
     rules, changed = ["launch.toml", ".claude"], [".claude/x.json", "Launch.toml", "a.toml"]
     assert out_of_scope(changed, None, rules) == out_of_scope(changed, ["**", "*.toml"], rules) == changed[:2]
     assert out_of_scope(changed, [".claude/**"], rules) == changed[1:]
-
-
-def test_tests_are_known_by_the_usual_names():
-    assert all(map(is_test, ["tests/a.py", "x/test_a.py", "a_test.go", "a.spec.ts", "src/FooTest.java"]))
-    assert not any(map(is_test, ["latest.py", "contest/a.py", "src/attestation.rs"]))

@@ -6,8 +6,9 @@ import tomllib
 
 import pytest
 
-from launcher.batch.text import commit_message
-from launcher.ledger.records import SessionRecord, UnitRecord
+from launcher.batch.commit_message import commit_message
+from launcher.ledger.records import UnitRecord
+from launcher.ledger.store import Ledger
 from launcher.rehearsal.script import call, steps
 from tests.batch.scenario import cast, diligent, does, unit
 
@@ -133,8 +134,7 @@ def test_clean_keeps_unlanded_work_unless_it_is_named(scene, home):
     ids=["heading", "sentences", "long"],
 )
 def test_a_commits_subject_is_the_first_sentence_of_its_task(task, message):
-    session = SessionRecord("id", "sonnet-worker", "worker")
-    written = commit_message(UnitRecord("batch", "a", session.role, task), session)
+    written = commit_message(Ledger(None), UnitRecord("batch", "a", "sonnet-worker", task))
     assert written.startswith(f"{message}\n\nLaunch-Unit: batch/a\n")
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from launcher.ledger.follow import follow
 from launcher.ledger.records import SessionRecord
 from launcher.rehearsal.script import Call, Reply, bash, steps
 from tests.ledger.support import TOTALS, claude, seen_by, select, transcripts
@@ -93,7 +94,7 @@ def test_a_lead_gets_only_its_own_requests_with_its_compaction(api, repo, ledger
         repo.path, "Go on.", "/compact", "/clear", "Anew.", args=["--resume", earlier["session_id"]]
     )
     for result in results:
-        ledger.follow(lead, lead_transcript(home, repo, result))
+        follow(ledger, lead, lead_transcript(home, repo, result))
 
     assert select(repo, f"{TOTALS} WHERE id = 'lead'") == seen_by(api.requests[before:])
     assert select(repo, f"{TOTALS} WHERE id != 'lead'", "--import") == seen_by(api.requests[:2])
@@ -104,7 +105,7 @@ def test_a_lead_that_forks_is_not_charged_for_the_past(api, repo, ledger, home):
     lead = SessionRecord("lead", "coordinator", "coordinator")
     ledger.save(lead)
     [fork] = claude(repo.path, "Go on.", args=["--resume", earlier["session_id"], "--fork-session"])
-    ledger.follow(lead, lead_transcript(home, repo, fork))
+    follow(ledger, lead, lead_transcript(home, repo, fork))
     assert select(repo, TOTALS) == seen_by(api.requests[1:])
 
 
@@ -114,6 +115,6 @@ def test_an_import_in_the_middle_of_a_leads_turn_takes_nothing_from_it(api, repo
     ledger.save(lead)
     [result] = claude(repo.path, "Work.")
     repo.launch("audit", "--import")
-    ledger.follow(lead, lead_transcript(home, repo, result))
+    follow(ledger, lead, lead_transcript(home, repo, result))
     assert select(repo, "SELECT id, requests FROM sessions", "--import") == [{"id": "lead", "requests": 2}]
     assert select(repo, TOTALS) == seen_by(api.requests)

@@ -1,8 +1,8 @@
 import pytest
 
 from launcher.ledger.records import CheckRecord, UnitRecord
-from launcher.ledger.redaction import Redactor
 from launcher.ledger.store import Ledger
+from launcher.redaction import Redactor
 from tests.ledger.support import attempt
 
 TAIL = "a1B2c3D4e5F6" * 3

@@ -11,7 +11,16 @@ import pytest
 from launcher.client.usage import Usage
 from launcher.errors import LaunchError
 from launcher.ledger.database import VERSION
-from launcher.ledger.records import BatchRecord, CheckRecord, Record, SessionRecord, Status, UnitRecord
+from launcher.ledger.records import (
+    BatchRecord,
+    CheckRecord,
+    Conflict,
+    Record,
+    SessionRecord,
+    Status,
+    Step,
+    UnitRecord,
+)
 from launcher.ledger.store import Ledger, Spend
 from launcher.repo.git import Repo
 from tests.ledger.support import attempt, batch, protocol
@@ -24,8 +33,16 @@ def test_every_kind_of_record_comes_back_as_it_was_saved(ledger):
     records = [
         protocol("v1", solo_calls=5),
         SessionRecord("s", "manager", "manager", interactive=True),
-        batch("b", merges=[["u", "abc"]], status=Status.PARTIAL, max_usd=2.5),
-        UnitRecord("b", "123", "worker", "寫 'tests';\0 --", paths=[], after=["x"], redone=True),
+        batch("b", merges=[Step("u", "abc")], status=Status.PARTIAL, max_usd=2.5),
+        UnitRecord(
+            "b",
+            "123",
+            "worker",
+            "寫 'tests';\0 --",
+            paths=[],
+            after=["x"],
+            conflict=Conflict("a", "b", ["c"]),
+        ),
         attempt("u", claimed_success=True, exit_code=0),
         CheckRecord("b", "abc", "true", 0, "", 1.0, 2.0),
     ]
@@ -64,7 +81,7 @@ def test_one_unknown_price_makes_a_units_cost_unknown(ledger):
     )
     ledger.add_usage("u", Usage("1", SONNET, input_tokens=1_000_000))
     ledger.add_usage("u", Usage("2", "gateway-model", input_tokens=5))
-    ledger.add_usage("i", Usage("3", "gateway-model", input_tokens=5), cost_usd=0.5)
+    ledger.add_usage("i", Usage("3", SONNET, input_tokens=250_000))
     assert ledger.spent("b") == {"u": Spend(2, None, 2.0), None: Spend(2, 0.5, 0.5)}
 
 

@@ -3,7 +3,7 @@ import string
 
 import pytest
 
-from launcher.ledger.redaction import Redactor
+from launcher.redaction import Redactor
 from launcher.secrets import secret_variables
 
 PLAIN = {

@@ -1,11 +1,14 @@
 """Every command, in surroundings that are less kind than a developer's terminal."""
 
 import os
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
-from tests.batch.scenario import Scenario, cast, unit
+from launcher.rehearsal.script import steps
+from tests.batch.scenario import Scenario, cast, dispatch, unit
 from tests.support import LAUNCH, Checkout
 
 
@@ -45,3 +48,24 @@ def test_a_closed_pipe_ends_a_command_quietly_and_not_as_failed(repo, args):
 def test_a_batch_goes_on_when_nobody_reads_its_progress(scene):
     result = unread(scene.repo, "stderr", "manager", "--batch", "--plan", scene.plan([unit("a")]))
     assert result.returncode == 0 and "DONE" in result.stdout
+
+
+@pytest.mark.parametrize("under_a_lead", [False, True])
+def test_an_unexpected_error_gives_one_line_a_log_and_its_own_exit_code(scene, home, under_a_lead):
+    scene.repo.launch("status")
+    with closing(sqlite3.connect(scene.repo.path / ".git/launch/ledger.db")) as db:
+        db.execute("CREATE TRIGGER fault AFTER INSERT ON attempts BEGIN SELECT raise(ABORT, 'planted'); END")
+    scene.api.script = cast(lead=steps(dispatch(unit("a")), "Done."))
+    start = (
+        ["coordinator", "-p", "Go."]
+        if under_a_lead
+        else ["manager", "--batch", "--plan", scene.plan([unit("a")])]
+    )
+
+    stderr = scene.repo.launch(*start, code=70).stderr
+
+    (log,) = home.glob(".local/state/launch/crashes/*")
+    assert "planted" in stderr.splitlines()[-1] and str(log) in stderr and "Traceback" not in stderr
+    assert "Traceback" in log.read_text()
+    assert under_a_lead == any("unexpected error" in str(each.results) for each in scene.api.requests)
+    assert scene.json("status")["status"] == "PARTIAL"

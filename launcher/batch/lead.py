@@ -4,15 +4,17 @@ import asyncio
 from contextlib import closing
 from uuid import uuid4
 
-from launcher.batch import orders, tools
+from launcher.batch import tools
 from launcher.batch.landing import land_batch
+from launcher.batch.orders import Orders
 from launcher.batch.plan import Order, Units
 from launcher.batch.stored import find_batch
 from launcher.batch.table import Table
-from launcher.batch.workshop import Workshop
+from launcher.execute.local import LocalExecutor
 from launcher.ledger.records import BatchRecord, SessionRecord
 from launcher.ledger.store import Ledger
 from launcher.repo.git import Repo
+from launcher.rules import Rules
 from launcher.session.budget import call_limit
 from launcher.session.host import Host
 from launcher.session.lead import NO_HOOKS, Lead, LeadProcess
@@ -31,7 +33,7 @@ async def serve(
         async with Host(runtime, ledger).serving() as host:
             its_tools = []
             if lead.role.dispatches:
-                its_tools = _tools(Workshop(host, repo, lead.rules, sandboxed=sandboxed), record)
+                its_tools = _tools(host, repo, lead.rules, record, sandboxed=sandboxed)
             session = LeadSession(ledger, record, its_tools, call_limit(record.tier, lead.rules.limits))
             with host.admit(session, token):
                 await asyncio.to_thread(process.client.wait)
@@ -45,27 +47,30 @@ async def serve(
                 say(f"launch: batch {batch.id} is unfinished. `launch resume {batch.id}` goes on with it.")
 
 
-def _tools(shop: Workshop, lead: SessionRecord) -> list[AnyTool]:
+def _tools(host: Host, repo: Repo, rules: Rules, lead: SessionRecord, *, sandboxed: bool) -> list[AnyTool]:
+    ledger = host.ledger
+    orders = Orders(host, repo, rules, LocalExecutor(host.runtime, repo, rules.config, sandboxed=sandboxed))
+
     def table(id: str) -> str:
-        return Table.read(shop.ledger, find_batch(shop.ledger, id)).text(shop.rules.limits.report_lines)
+        return Table.read(ledger, find_batch(ledger, id)).text(rules.limits.report_lines)
 
     async def dispatch(order: Units) -> str:
-        batch = await orders.create(shop, order, lead)
-        await orders.run(shop, batch.id)
+        batch = await orders.create(order, lead)
+        await orders.run(batch.id)
         return table(batch.id)
 
     async def send_back(request: tools.SendBack) -> str:
-        batch = find_batch(shop.ledger, request.batch)
-        await orders.send_back(shop, batch.id, request.unit, request.reason)
+        batch = find_batch(ledger, request.batch)
+        await orders.send_back(batch.id, request.comments)
         return table(batch.id)
 
     async def land(request: tools.Land) -> str:
-        return land_batch(shop.repo, shop.ledger, find_batch(shop.ledger, request.batch))
+        return land_batch(repo, ledger, find_batch(ledger, request.batch))
 
-    consent = Consent.SANDBOXED if shop.sandbox.enabled else Consent.ASK
+    consent = Consent.SANDBOXED if sandboxed else Consent.ASK
     return [
         tools.dispatch(Order if lead.tier == "coordinator" else Units, dispatch, consent),
         tools.send_back(send_back, consent),
         tools.land(land),
-        tools.report(shop),
+        tools.report(repo, ledger),
     ]

@@ -1,0 +1,132 @@
+"""Bring a batch to rest: a task for each open unit, the final check, and a status."""
+
+import asyncio
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from launcher.batch import ladder, statuses
+from launcher.batch.final import FinalCheck
+from launcher.batch.findings import Gatherer
+from launcher.batch.inspection import Inspection, to_inspect
+from launcher.batch.ladder import Ladder
+from launcher.batch.run import Run
+from launcher.batch.state import BatchState, steps_of
+from launcher.batch.tip import Tip
+from launcher.batch.trials import Trials
+from launcher.batch.unit_report import find_unit
+from launcher.batch.unit_task import UnitTask
+from launcher.errors import LaunchError
+from launcher.execute.specs import CheckSpec
+from launcher.ledger.records import BatchRecord, Status, UnitRecord
+from launcher.session.process import together
+
+
+class Runner:
+    def __init__(self, run: Run, record: BatchRecord) -> None:
+        self._run = run
+        self.state = BatchState(run.ledger, run.rules, record, run.on_change)
+        self._tip = Tip(run.repo, run.ledger, self.state)
+        self._trials = Trials(run.repo, self.state, run.checker)
+        cores = asyncio.Semaphore(os.cpu_count() or 1)
+        self._gatherer = Gatherer(run.repo, self.state, run.checker, self._trials, run.jobs, cores)
+        self._under_manager = record.under_manager
+
+    async def settle(self, *, retry: bool = True) -> None:
+        """With `retry`, PARTIAL units go on too. However this ends, the batch can be resumed."""
+        state = self.state
+        running = replace(state.record, status=Status.RUNNING, reason="", ended=None)
+        state.save(running, *(statuses.reopened(unit, retry=retry) for unit in state.units.values()))
+        stop: str | None = "interrupted"
+        red_checks: list[str] = []
+        try:
+            red_checks = await self._run_to_rest()
+            stop = await self._inspect()
+        except (LaunchError, OSError) as error:
+            stop = str(error)
+        finally:
+            self._conclude(stop, red_checks)
+
+    def send_back(self, comments: Sequence[tuple[str, str]]) -> None:
+        """Send back all of the units, which may be rows under a goal, or none. `settle` then reworks them."""
+        state = self.state
+        own: dict[str, UnitRecord] = {}
+        rows: list[UnitRecord] = []
+        for unit, comment in self._by_unit(comments):
+            if unit.batch == state.record.id:
+                own[unit.id] = self._ladder.sent_back(unit, comment, len(state.steps_of(unit)))
+            else:
+                rows.append(self._row_sent_back(unit, comment))
+        for goal in state.units.values():
+            if goal.id not in own and any(row.batch == goal.inner_batch for row in rows):
+                own[goal.id] = ladder.collecting(goal, len(state.steps_of(goal)))
+        state.save(*own.values(), *rows)
+
+    def _by_unit(self, comments: Sequence[tuple[str, str]]) -> list[tuple[UnitRecord, str]]:
+        """Several comments on one unit cost it one send-back."""
+        found: dict[tuple[str, str], tuple[UnitRecord, list[str]]] = {}
+        for name, comment in comments:
+            unit = find_unit(self._run.ledger, self.state.record.id, name)
+            _, its_comments = found.setdefault((unit.batch, unit.id), (unit, []))
+            its_comments.append(comment)
+        return [(unit, "\n\n".join(its_comments)) for unit, its_comments in found.values()]
+
+    def _row_sent_back(self, row: UnitRecord, comment: str) -> UnitRecord:
+        inner = self._run.ledger.get(BatchRecord, id=row.batch)
+        assert inner
+        return replace(self._ladder, may_redo=False).sent_back(row, comment, len(steps_of(inner, row.id)))
+
+    @property
+    def _ladder(self) -> Ladder:
+        return Ladder(self._run.rules.limits.send_backs, may_redo=not self._under_manager)
+
+    async def _run_to_rest(self) -> list[str]:
+        """Returns a description of each common check that fails."""
+        await self._try_common_checks()
+        final = FinalCheck(
+            self._run.repo, self.state, self._run.checker, self._gatherer, self._tip, self._ladder
+        )
+        while True:
+            await self._run_waiting_units()
+            if (red_checks := await final.run()) is not None:
+                return red_checks
+
+    async def _try_common_checks(self) -> None:
+        """They run before any worker is paid, so that one that cannot run costs nothing."""
+        state = self.state
+        if any(state.writes(unit) and not unit.session for unit in state.with_status(Status.WAITING)):
+            specs = [CheckSpec(state.record.tip, command) for command in state.common_checks]
+            await self._gatherer.as_jobs(map(self._run.checker.baseline, specs))
+
+    async def _run_waiting_units(self) -> None:
+        state = self.state
+        at_rest = {unit.id: asyncio.Event() for unit in state.with_status(Status.WAITING)}
+
+        async def run(id: str) -> None:
+            for other in at_rest.keys() & state.units[id].after:
+                await at_rest[other].wait()
+            unit = state.units[id]
+            needed = [] if state.steps_of(unit) else [state.units[other] for other in unit.after]
+            if held_up := statuses.held_up(unit, needed):
+                state.save(held_up)
+            else:
+                await UnitTask(self._run, state, self._tip, self._trials, self._ladder, Runner, id).climb()
+            at_rest[id].set()
+
+        await together(map(run, at_rest))
+
+    async def _inspect(self) -> str | None:
+        """Returns what stopped the inspection, if anything did."""
+        units = [] if self._under_manager else to_inspect(self.state, self._run.rules.limits.manager_at)
+        if not units:
+            return None
+        self._under_manager = True
+        return await Inspection(self._run, self).inspect(units)
+
+    def _conclude(self, stop: str | None, red_checks: list[str]) -> None:
+        units = [statuses.stopped(unit, stop or "") for unit in self.state.units.values()]
+        if any(unit.status is Status.PARTIAL for unit in units):
+            stop = stop or self._run.sessions.halt
+        batch = statuses.concluded(self.state.record, units, stop=stop, red_checks=red_checks)
+        self.state.save(replace(batch, ended=time.time()), *units)

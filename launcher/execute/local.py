@@ -1,0 +1,106 @@
+"""The executor for this machine: a worktree, the sandbox, and a client or a check inside."""
+
+import asyncio
+from contextlib import nullcontext
+from dataclasses import replace
+
+from launcher.client.command import long_cache
+from launcher.client.stream import Ending, Outcome
+from launcher.execute.commands import run_command
+from launcher.execute.results import CheckResult, Failed
+from launcher.execute.specs import AttemptResult, AttemptSpec, CheckSpec
+from launcher.execute.workspaces import Workspaces
+from launcher.repo.commits import set_ref
+from launcher.repo.git import GitError, Repo, require_room
+from launcher.rules.config import Config
+from launcher.sandbox import Sandbox
+from launcher.session.headless import Supervisor, run_turn
+from launcher.session.process import in_thread
+from launcher.session.runtime import Runtime
+from launcher.worktrees.pool import Pool, Saved, Worktree
+
+_SAVED = "Keep a session's files"
+
+
+class LocalExecutor:
+    def __init__(self, runtime: Runtime, repo: Repo, config: Config, *, sandboxed: bool) -> None:
+        self._runtime = runtime
+        self._repo = repo
+        self._config = config
+        self._pool = Pool(repo, sandboxed=sandboxed)
+        self._sandbox = Sandbox(repo, config.sandbox, enabled=sandboxed, survey=self._pool.survey)
+        self._workspaces = Workspaces(runtime, self._pool, self._sandbox, config)
+        self._writing: dict[str, tuple[Worktree, str]] = {}
+        """The worktree and the ref of each session that is at work."""
+        # Two suites must not share one database.
+        self._ports = asyncio.Lock() if config.sandbox.local_ports else nullcontext()
+
+    def require_ready(self) -> None:
+        self._sandbox.require()
+
+    async def attempt(self, spec: AttemptSpec, supervisor: Supervisor) -> AttemptResult:
+        if spec.ref is None:
+            async with self._workspaces.shared(spec.commit) as worktree:
+                return AttemptResult(await self._converse(spec, worktree, supervisor), str(worktree.path))
+        async with self._workspaces.own(spec.place) as worktree:
+            return await self._write(spec, spec.ref, worktree, supervisor)
+
+    async def check(self, spec: CheckSpec) -> CheckResult:
+        async with self._workspaces.own(spec.place) as worktree:
+            if obstacle := await self._workspaces.prepare(worktree, spec.commit):
+                return obstacle
+            async with self._ports:
+                return await self._run_check(worktree, spec.command)
+
+    async def save(self, session: str) -> Saved:
+        worktree, ref = self._writing[session]
+        saved = await in_thread(worktree.save, ref, _SAVED)
+        await in_thread(worktree.claim, ref)
+        return saved
+
+    async def move(self, session: str, commit: str) -> None:
+        worktree, ref = self._writing[session]
+        try:
+            await self._workspaces.prepare(worktree, commit)
+        finally:
+            await in_thread(set_ref, self._repo, ref, commit)
+            await in_thread(worktree.claim, ref)
+
+    async def rescue(self) -> None:
+        await in_thread(self._pool.rescue)
+
+    async def _write(
+        self, spec: AttemptSpec, ref: str, worktree: Worktree, supervisor: Supervisor
+    ) -> AttemptResult:
+        place = str(worktree.path)
+        obstacle = await self._workspaces.prepare(worktree, spec.commit)
+        if obstacle and not spec.has_work:
+            return AttemptResult(await supervisor.on_end(Ending(Outcome.STOPPED, obstacle.cause)), place)
+        await in_thread(worktree.claim, ref)
+        self._writing[spec.turn.session] = worktree, ref
+        try:
+            ending = await self._converse(spec, worktree, supervisor)
+        finally:
+            del self._writing[spec.turn.session]
+        try:
+            return AttemptResult(ending, place, await in_thread(worktree.save, ref, _SAVED))
+        except GitError as error:
+            return AttemptResult(Ending(Outcome.ERROR, f"its files could not be committed: {error}"), place)
+
+    async def _converse(self, spec: AttemptSpec, worktree: Worktree, supervisor: Supervisor) -> Ending:
+        turn = spec.turn
+        if turn.resume and spec.place != str(worktree.path):
+            turn = replace(turn, prompt=f"{turn.prompt}\n\nThe working directory is now {worktree.path}.")
+        with self._sandbox.cell(worktree.path, worktree.env()) as cell:
+            confinement = cell.worker(turn.role)
+            if turn.tools:
+                confinement = long_cache() + confinement
+            return await run_turn(self._runtime, turn, worktree.path, confinement, supervisor)
+
+    async def _run_check(self, worktree: Worktree, command: str) -> CheckResult:
+        minutes = self._config.check_minutes
+        with self._sandbox.cell(worktree.path, worktree.env()) as cell:
+            result = await run_command(self._runtime, command, cell.command(command), worktree.path, minutes)
+            if isinstance(result, Failed):
+                require_room(worktree.path, cell.scratch)  # A full disk fails a check too; blame nobody.
+        return result

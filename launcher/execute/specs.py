@@ -1,0 +1,59 @@
+"""What a batch asks of an executor, and what it gets back. All of it is plain data."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from launcher.client.stream import Ending
+from launcher.execute.results import CheckResult
+from launcher.session.headless import Supervisor, TurnSpec
+from launcher.worktrees.worktree import Saved
+
+
+@dataclass(frozen=True)
+class AttemptSpec:
+    turn: TurnSpec
+    commit: str
+    """What the session finds in its folder."""
+    ref: str | None
+    """Where its files are saved, even if the launcher dies. None for a session that only reads."""
+    has_work: bool = False
+    """`commit` holds the session's own work, which may be what makes `setup` fail."""
+    place: str | None = None
+    """Where the session worked before. The same folder keeps its prompt cache warm."""
+
+
+@dataclass(frozen=True)
+class AttemptResult:
+    ending: Ending
+    place: str
+    saved: Saved | None = None
+
+
+@dataclass(frozen=True)
+class CheckSpec:
+    commit: str
+    command: str
+    place: str | None = None
+    """A folder that is likely to hold nearly this commit already."""
+
+
+class Executor(Protocol):
+    """It holds no ledger, lock or budget. Cancelling a call ends its processes and saves its work."""
+
+    def require_ready(self) -> None:
+        """Raises if it could run nothing, as when there is no sandbox."""
+
+    async def attempt(self, spec: AttemptSpec, supervisor: Supervisor) -> AttemptResult:
+        """Run one turn of a session on a commit, and save what it wrote."""
+
+    async def check(self, spec: CheckSpec) -> CheckResult:
+        """Run a command on exactly that commit."""
+
+    async def save(self, session: str) -> Saved:
+        """Save what a session has written so far, while it waits for a tool."""
+
+    async def move(self, session: str, commit: str) -> None:
+        """Put another commit into the folder of a session that waits for a tool."""
+
+    async def rescue(self) -> None:
+        """Save what the sessions of a dead launcher left behind."""

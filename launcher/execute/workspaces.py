@@ -1,0 +1,69 @@
+"""Worktrees from the pool, made ready for a session or a check."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
+from pathlib import Path
+
+from launcher.execute.commands import run_command
+from launcher.execute.results import CouldNotRun, Failed, Obstacle
+from launcher.rules.config import Config
+from launcher.sandbox import Sandbox
+from launcher.session.process import in_thread
+from launcher.session.runtime import Runtime
+from launcher.worktrees.pool import Pool, Worktree
+
+
+class Workspaces:
+    def __init__(self, runtime: Runtime, pool: Pool, sandbox: Sandbox, config: Config) -> None:
+        self._runtime = runtime
+        self._pool = pool
+        self._sandbox = sandbox
+        self._config = config
+        self._shared: dict[str, tuple[Worktree, AsyncExitStack]] = {}
+        self._readers: Counter[str] = Counter()
+        self._opening_shared = asyncio.Lock()
+
+    @asynccontextmanager
+    async def own(self, prefer: str | None = None) -> AsyncIterator[Worktree]:
+        with ExitStack() as stack:
+
+            def lease() -> Worktree:
+                worktree = self._pool.lease("work", Path(prefer) if prefer else None)
+                stack.callback(worktree.release)
+                return worktree
+
+            yield await in_thread(lease)
+
+    @asynccontextmanager
+    async def shared(self, commit: str) -> AsyncIterator[Worktree]:
+        """One worktree, without dependencies, for all sessions that read a commit and cannot write."""
+        self._readers[commit] += 1
+        try:
+            async with self._opening_shared, AsyncExitStack() as stack:
+                if commit not in self._shared:
+                    worktree = await stack.enter_async_context(self.own())
+                    await in_thread(worktree.reset, commit, dependencies=False)
+                    self._shared[commit] = worktree, stack.pop_all()
+            yield self._shared[commit][0]
+        finally:
+            self._readers[commit] -= 1
+            if not self._readers[commit] and commit in self._shared:
+                _, lease = self._shared.pop(commit)
+                await lease.aclose()
+
+    async def prepare(self, worktree: Worktree, commit: str) -> CouldNotRun | None:
+        """Make the worktree hold `commit`, its dependencies and nothing else."""
+        await in_thread(worktree.reset, commit)
+        setup, minutes = self._config.setup, self._config.check_minutes
+        if not setup or not await in_thread(worktree.needs_setup, setup):
+            return None
+        with self._sandbox.cell(worktree.path, worktree.env()) as cell:
+            result = await run_command(self._runtime, setup, cell.setup(setup), worktree.path, minutes)
+        if isinstance(result, Failed):
+            return CouldNotRun(Obstacle.SETUP, f"the setup command {result.evidence}")
+        if isinstance(result, CouldNotRun):
+            return result
+        await in_thread(worktree.keep_setup, setup)
+        return None
