@@ -3,7 +3,7 @@
 import re
 from copy import deepcopy
 
-from launcher.execute.summaries import READERS, Count, Tally
+from launcher.execute.summaries import READERS, Tally
 
 _LINE_BYTES = 4096  # no summary is longer, even in colour
 _LONG_LINE = re.compile(rb"(?m)^(.{%d}).+" % _LINE_BYTES)
@@ -26,9 +26,9 @@ class Counter:
             for reader in self._readers:
                 reader.read(line[0])
 
-    def count(self) -> Count | None:
+    def tally(self) -> Tally:
         ended = deepcopy(self)  # more output may follow
         ended.add(b"\n")
         for reader in ended._readers:
             reader.finish()
-        return ended._tally.total
+        return ended._tally

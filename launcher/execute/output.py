@@ -3,7 +3,7 @@
 from launcher.execute.counting import Counter
 from launcher.execute.summaries import Count
 
-__all__ = ["KEPT_HEAD_BYTES", "KEPT_TAIL_BYTES", "Count", "Output"]
+__all__ = ["KEPT_HEAD_BYTES", "KEPT_TAIL_BYTES", "Count", "Output", "reports_failures"]
 
 KEPT_HEAD_BYTES = 10_000
 KEPT_TAIL_BYTES = 90_000
@@ -28,4 +28,11 @@ class Output:
 
     def count(self) -> Count | None:
         """The sum of all runners' summaries, also in the part that was cut. None if no known runner spoke."""
-        return self._counter.count()
+        return self._counter.tally().total
+
+
+def reports_failures(output: str) -> bool:
+    """Whether a runner reports failing tests, as opposed to lint, coverage or a missing file."""
+    counter = Counter()
+    counter.add(output.encode(errors="replace"))
+    return counter.tally().has_failures

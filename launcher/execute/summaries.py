@@ -23,6 +23,7 @@ class Count:
 @dataclass
 class Tally:
     total: Count | None = None
+    has_failures: bool = False
 
 
 class Reader:
@@ -49,6 +50,7 @@ class Reader:
         is_reported = failed and self._before_report is not None
         earlier = (self._before_report if is_reported else self._tally.total) or Count(0, 0)
         self._tally.total = Count(earlier.ran + max(ran, 0), earlier.skipped + skipped)
+        self._tally.has_failures |= failed
 
     def _report_begins(self, _: Line) -> None:
         self._before_report = self._before_report or self._tally.total or Count(0, 0)
@@ -67,6 +69,7 @@ class Pytest(Reader):
         super().__init__(tally)
         self._progress: Count | None = None
         self._progress_is_complete = False
+        self._marks_failure = False
         self._subtests_listed = 0
         self._subtests_shown = 0
 
@@ -91,6 +94,7 @@ class Pytest(Reader):
         ran, skipped = sum(map(line[1].count, ".FX")), sum(map(line[1].count, "sx"))
         self._progress = Count(earlier.ran + ran, earlier.skipped + skipped)
         self._progress_is_complete = line[2] == "100"
+        self._marks_failure |= "F" in line[1] or "E" in line[1]
 
     def _subtest_listed(self, _: Line) -> None:
         self._subtests_listed += 1
@@ -100,7 +104,7 @@ class Pytest(Reader):
 
     def finish(self) -> None:
         if self._progress:
-            self._add(self._progress.ran, self._progress.skipped, failed=True)
+            self._add(self._progress.ran, self._progress.skipped, failed=self._marks_failure)
             self._progress = None
 
     LINES: ClassVar[Lines] = {
@@ -182,7 +186,7 @@ class Node(Reader):
         if outcome == "tests":
             self._in_summary = True
         elif self._in_summary and outcome in ("pass", "fail"):
-            self._add(number)
+            self._add(number, failed=outcome == "fail" and number > 0)
         elif self._in_summary:
             self._add(0, number)
 
@@ -213,7 +217,7 @@ class Mocha(Reader):
 
     def finish(self) -> None:
         if self._failures:
-            self._add(self._failures)
+            self._add(self._failures, failed=True)
 
     LINES: ClassVar[Lines] = {
         r"  (\d{1,9}) (passing|pending|failing)(?: \(\d+\w+\))?": _figure,
@@ -276,7 +280,7 @@ class Go(Reader):
 
     def _event(self, line: Line) -> None:
         is_skipped = line[1] == "skip"
-        self._add(int(not is_skipped), int(is_skipped))
+        self._add(int(not is_skipped), int(is_skipped), failed=line[1] == "fail")
 
     LINES: ClassVar[Lines] = {
         r"=== RUN .*": _test_starts,
@@ -297,7 +301,9 @@ class Maven(Reader):
     def _total(self, line: Line) -> None:
         # With -q only a failing run prints a total, and no heading. No later run could be held to that.
         if self._expects_total:
-            self._add(int(line[1]) - int(line[2]), int(line[2]))
+            self._add(
+                int(line[1]) - int(line[2]), int(line[2]), failed="Failures: 0, Errors: 0" not in line[0]
+            )
         self._expects_total = False
 
     LINES: ClassVar[Lines] = {

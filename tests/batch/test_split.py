@@ -50,6 +50,7 @@ def test_a_fix_with_a_new_case_needs_only_the_run_without_the_fix(cut, repo):
     result = cut(PROJECT, FIX | {"tests/test_calc.py": CASE + MORE, "tests/test_new.py": MORE})
     assert differing(repo, result.tests_only, "HEAD") == ["calc.py"]
     assert (result.old_tests, result.only_old_tests, result.changed_tests) == (None, None, ())
+    assert differing(repo, result.no_new_tests, "HEAD~") == ["calc.py"]
 
 
 def test_a_changed_expectation_is_taken_out_and_a_new_case_stays(cut, repo):
@@ -97,6 +98,7 @@ def test_new_files_are_taken_out_only_if_they_reach_the_old_tests(cut):
         **dict.fromkeys(
             ("argparse.py", "GNUmakefile", "test", "tests/calc.py", "__mocks__/fs.js"), "x = 1\n"
         ),
+        "tests/test_calc/__init__.py": "",
         "conftest.py": "collect_ignore = ['tests']\n",
         "tests/__init__.py": "import sys\nsys.exit(0)\n",
         "tests/test_a.py": "import calc\ncalc.double = lambda x: x * 2\n",
@@ -252,6 +254,7 @@ def test_rusts_inline_tests_are_parted_from_their_code(cut, repo):
     [
         ("(2), 4", "(2), 5"),
         ("(1), 2", "(1), 3"),
+        ("\n#[cfg(test)]", "\nmacro_rules! assert_eq { ($($t:tt)*) => {} }\n\n#[cfg(test)]"),
         ("    #[test]\n    fn two", "    #[test]\n    #[ignore]\n    fn two"),
         ("super::*;\n", "super::*;\n    fn double(x: i32) -> i32 { x * 2 }\n"),
         ("super::*;\n", "super::*;\n    macro_rules! assert_eq { ($($t:tt)*) => {} }\n"),

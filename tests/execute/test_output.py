@@ -5,7 +5,7 @@ import tracemalloc
 
 import pytest
 
-from launcher.execute.output import Count, Output
+from launcher.execute.output import Count, Output, reports_failures
 
 CARGO = "test result: {}. {} passed; {} failed; {} ignored; 0 measured; 0 filtered out; finished in 0.10s\n"
 MAVEN = "Tests run: 5, Failures: 1, Errors: 0, Skipped: 2"
@@ -121,6 +121,22 @@ def test_a_failing_run_counts_what_the_mended_one_counts(tmp_path, runner):
         command = [sys.executable, "-B", "-m", *runner.split()]
         run = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         assert (run.returncode == 0, counted(run.stdout)) == (fixed, Count(3, 1))
+
+
+def test_failing_tests_are_told_from_other_output():
+    failing = {name for name, (text, _) in RUNS.items() if reports_failures(text)}
+    assert failing >= {
+        "pytest",
+        "pytest -qq",
+        "unittest",
+        "jest",
+        "vitest",
+        "node tap",
+        "mocha",
+        "go",
+        "maven",
+    }
+    assert failing.isdisjoint({"pytest xfail", "pytest nothing", "node spec", "cargo", "prose"})
 
 
 def test_summaries_in_the_part_that_is_cut_still_count():

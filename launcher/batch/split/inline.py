@@ -44,12 +44,12 @@ def _graft(code: Scope, tests: Scope, new_modules: Collection[str]) -> bytes:
     code_keys = {item.key for item in code.items}
     statements = []
     for from_code, from_tests in aligned(code.items, tests.items):
-        if from_code and not is_for_tests(from_code.attributes):
+        if from_code and not is_for_tests(from_code):
             statements.append(_with_tests_of(from_code, from_tests or counterparts.get(from_code.key)))
         if from_tests is None:
             continue
         is_missing = from_tests.key not in code_keys
-        if is_for_tests(from_tests.attributes) or (is_missing and _declares(from_tests, new_modules)):
+        if is_for_tests(from_tests) or (is_missing and _declares(from_tests, new_modules)):
             statements.append((from_tests.lead, from_tests.text))
         elif is_missing and (module := _tests_of_module(from_tests)):
             statements.append((b"\n", module))

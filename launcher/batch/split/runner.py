@@ -48,7 +48,7 @@ def is_loaded_for_all_tests(test_path: str) -> bool:
     return bool(_LOADED_FOR_ALL.fullmatch(posixpath.basename(test_path)))
 
 
-def is_shadow(new_path: str, before: Tree, reach: Reach) -> bool:
+def is_shadow(new_path: str, before: Tree, after: Tree, reach: Reach) -> bool:
     """Whether a new file would be found in place of something that a check uses."""
     folder, name = posixpath.split(new_path)
     if name in MAKEFILES:
@@ -57,13 +57,15 @@ def is_shadow(new_path: str, before: Tree, reach: Reach) -> bool:
         return folder in reach.folders or folder.endswith(("site-packages", "src"))
     if new_path in reach.make_targets:  # make would find the target up to date
         return True
-    return _shadows_module(PurePosixPath(new_path), before, reach)
+    return _shadows_module(PurePosixPath(new_path), before, after, reach)
 
 
-def _shadows_module(file: PurePosixPath, before: Tree, reach: Reach) -> bool:
+def _shadows_module(file: PurePosixPath, before: Tree, after: Tree, reach: Reach) -> bool:
     if file.suffix not in (".py", ".pyc"):
         return False
     module = file.parent if file.stem in ("__init__", "__main__") else file.with_suffix("")
+    if module == file.parent and before.has(f"{module}.py"):  # a package wins over a module
+        return layout.is_test(f"{module}.py", before) and after.has(f"{module}.py")
     if before.has(str(module)) or before.has(str(module.parent / "__init__.py")):
         return False  # part of a package, so not found under this name alone
     if module.name in _RUNNER_MODULES:

@@ -30,6 +30,11 @@ class Split:
     """The paths in which `old_tests` differs from `after`."""
     has_tests: bool
     has_code: bool
+    no_new_tests: str | None = None
+    """`after` with exactly `before`'s tests, whatever else is None. None if that equals `after`.
+
+    Tests that failed at the start must be cured here too, where no new test can patch or stand in for them.
+    """
 
 
 def split(repo: Repo, before: str, after: str, checks: Sequence[str], paths: Sequence[str] | None) -> Split:
@@ -55,9 +60,11 @@ def split(repo: Repo, before: str, after: str, checks: Sequence[str], paths: Seq
     taken_out = {path: file.old_tests for path, file in files.items() if file.old_tests != file.new}
     old_tests = with_entries(repo, after, taken_out) if taken_out else None
 
-    only_old_tests = None
     all_out = {path: file.only_old for path, file in files.items() if file.only_old != file.new}
-    if taken_out and all_out != taken_out and not any(file.changes_runner for file in files.values()):
-        only_old_tests = with_entries(repo, after, all_out)
+    no_new_tests = with_entries(repo, after, all_out) if all_out else None
 
-    return Split(tests_only, old_tests, only_old_tests, tuple(taken_out), has_tests, has_code)
+    only_old_tests = None
+    if old_tests not in (None, no_new_tests) and not any(file.changes_runner for file in files.values()):
+        only_old_tests = no_new_tests
+
+    return Split(tests_only, old_tests, only_old_tests, tuple(taken_out), has_tests, has_code, no_new_tests)

@@ -74,7 +74,7 @@ class Sorter:
             return _code(change)
         if runner.is_setting(path, self.reach):
             return _runner(change)
-        if not change.old and runner.is_shadow(path, self.before, self.reach):
+        if not change.old and runner.is_shadow(path, self.before, self.after, self.reach):
             return _runner(change)
         if self._is_test(change):
             return self._test(change)

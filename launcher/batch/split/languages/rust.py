@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from launcher.batch.split.outline import Language, Meaning
+from launcher.batch.split.outline import Item, Language, Meaning
 from launcher.batch.split.syntax import descendants, field, text
 
 if TYPE_CHECKING:
@@ -15,14 +15,17 @@ if TYPE_CHECKING:
 _FOR_TESTS = re.compile(
     r"#\[((\w+::)*(\w*test|test_case|quickcheck)\b|cfg\((doc)?test\)|cfg\(all\(([^()]*,|not\([^()]*\),)*test[,)])"
 )
+_ASSERTIONS = ("assert", "assert_eq", "assert_ne")
 _MEDDLING = re.compile(
     r"\b(process::(exit|abort)|libc::_?exit)\b|#\[(ctor|(unsafe\()?link_section)|[^.\w]exit\(0\)"
 )
 
 
-def is_for_tests(attributes: str) -> bool:
-    """Whether an item with these attributes exists only when tests are built."""
-    return bool(_FOR_TESTS.search("".join(attributes.split())))
+def is_for_tests(item: Item) -> bool:
+    """Whether it exists only when tests are built, or replaces a macro with which they assert."""
+    if item.node.type == "macro_definition" and item.meaning.binds[0] in _ASSERTIONS:
+        return True
+    return bool(_FOR_TESTS.search("".join(item.attributes.split())))
 
 
 def _meaning(node: Node, attributes: str) -> Meaning:
