@@ -11,6 +11,7 @@ import click
 
 from launcher import crashes
 from launcher.errors import LaunchError
+from launcher.repo.git import forget_inherited_repository
 from launcher.terminal import discard, say
 
 COMMANDS = (
@@ -44,8 +45,11 @@ class Commands(click.Group):
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="git-launch")
-def launch() -> None:
+@click.pass_context
+def launch(context: click.Context) -> None:
     """Start Claude Code sessions from rules kept in git, and enforce those rules in code."""
+    if context.invoked_subcommand != "check":  # which git's hook runs, on the index that the hook names
+        forget_inherited_repository()
 
 
 def main() -> None:

@@ -106,9 +106,8 @@ class Command:
             given["--mcp-config"] = (folder / "mcp.json", json.dumps(servers))
         given["--settings"] = (folder / "settings.json", json.dumps(options.settings))
         flags = [word for flag, (path, _) in given.items() for word in (flag, str(path))]
-        return cls(
-            [find_client(), *options.args, *flags], {**os.environ, **options.env}, dict(given.values())
-        )
+        argv = [*options.wrapper, find_client(), *options.args, *flags]
+        return cls(argv, {**os.environ, **options.env}, dict(given.values()))
 
     def write_files(self) -> None:
         for path, content in self.files.items():

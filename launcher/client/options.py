@@ -17,6 +17,8 @@ class Options:
     """Added to the launcher's own environment."""
     servers: Json = field(default_factory=dict)
     """MCP servers, by name."""
+    wrapper: tuple[str, ...] = ()
+    """Words to put before the client's own."""
 
     def __add__(self, other: "Options") -> "Options":
         return Options(
@@ -24,6 +26,7 @@ class Options:
             merge(self.settings, other.settings),
             {**self.env, **other.env},
             self.servers | other.servers,
+            self.wrapper + other.wrapper,
         )
 
 

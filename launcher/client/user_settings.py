@@ -40,16 +40,16 @@ def config_dir() -> Path:
 def user_settings(project: Path | None) -> list[SettingsFile]:
     """The user's, the project's and the local settings. A later file wins a single value."""
     user = config_dir() / "settings.json"
-    files = [SettingsFile(user, _read(user), user.parent, own=True)]
+    files = [SettingsFile(user, read_json(user), user.parent, own=True)]
     if project:
         shared, local = project / ".claude/settings.json", project / ".claude/settings.local.json"
-        files.append(SettingsFile(shared, _read(shared), project, own=False))
-        if values := _read(local):
-            files.append(SettingsFile(local, values, project, own=not _came_with_the_clone(local, project)))
+        files.append(SettingsFile(shared, read_json(shared), project, own=False))
+        if values := read_json(local):
+            files.append(SettingsFile(local, values, project, own=not came_with_the_clone(local, project)))
     return files
 
 
-def _read(path: Path) -> Json:
+def read_json(path: Path) -> Json:
     try:
         values = json.loads(path.read_text("utf-8-sig").strip() or "{}")
     except (FileNotFoundError, NotADirectoryError):
@@ -61,7 +61,7 @@ def _read(path: Path) -> Json:
     return values
 
 
-def _came_with_the_clone(path: Path, project: Path) -> bool:
+def came_with_the_clone(path: Path, project: Path) -> bool:
     # `.claude` may be a link or a submodule, so ask from the folder where the file really is.
     real = path.resolve()
     if real.is_relative_to(project.resolve()):

@@ -110,9 +110,10 @@ class _Bench:
 
     async def _unit(self, role: Role, session: Session, diversion: Options) -> str:
         # A real worktree would cost a checkout, and add nothing that the client reads as settings.
-        worktree = self._folder()
-        with self.sandbox.cell(worktree, {}) as cell:
-            return await self._turn(role, session, worktree, cell.worker(role) + diversion)
+        worktree = self._folder() / "worktree"
+        worktree.mkdir()
+        with self.sandbox.shell(worktree, {}) as shell:
+            return await self._turn(role, session, worktree, shell.worker(role) + diversion)
 
     async def _review(self, role: Role, session: Session, diversion: Options) -> str:
         return await self._turn(role, session, self._folder(), bare() + diversion)

@@ -32,6 +32,12 @@ def status(path: str | Path) -> os.stat_result | None:
         raise
 
 
+def version_of(paths: Iterable[str | Path]) -> str:
+    """A value that changes when one of the files is written, or one of the folders gains or loses a name."""
+    found = map(status, paths)
+    return str(hash(tuple((each.st_mtime_ns, each.st_ino, each.st_size) if each else () for each in found)))
+
+
 def is_folder(path: str | Path) -> bool:
     return bool((found := status(path)) and stat.S_ISDIR(found.st_mode))
 

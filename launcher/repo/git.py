@@ -6,12 +6,18 @@ import shutil
 import subprocess
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from launcher.errors import LaunchError
 
 # Hooks and the file monitor are commands that a worker may have written.
 _NO_HOOKS = ("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false")
+_NAMING_A_REPOSITORY = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_NAMESPACE"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
+    *("GIT_IMPLICIT_WORK_TREE", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_CONFIG"),
+)
 _NO_ROOM = ("No space left on device", "no space left on device", "Out of diskspace", "Disk quota exceeded")
 
 
@@ -25,6 +31,12 @@ class DiskFull(LaunchError):
             f"The disk is full (while writing for {where}). Free some space, "
             "for instance with `launch clean`, and try again."
         )
+
+
+def forget_inherited_repository() -> None:
+    """A git hook or alias exports where its repository is. Every git below us would act on that one."""
+    for name in _NAMING_A_REPOSITORY:
+        os.environ.pop(name, None)
 
 
 def require_room(*folders: Path) -> None:
@@ -59,8 +71,14 @@ class Git:
         import git
 
         started: git.Git.AutoInterrupt = git.Git(self.cwd).execute(
-            ["git", *_NO_HOOKS, *self.options, *args],
-            env=self.env,
+            [
+                "git",
+                *_NO_HOOKS,
+                *_configured_hooks_off(self.cwd, self.env.get("GIT_DIR")),
+                *self.options,
+                *args,
+            ],
+            env={**self.env, "LAUNCH_FALSE": "false"},
             istream=subprocess.PIPE,
             as_process=True,
             pass_fds=self.holding,
@@ -132,6 +150,22 @@ class Repo:
         """
         answer = _query(self.root, *args, stdin=stdin)
         return None if answer.returncode else answer.stdout
+
+
+def _configured_hooks_off(cwd: Path, git_dir: str | None) -> list[str]:
+    """From 2.54 git also runs the hooks that its config names, whatever `core.hooksPath` says."""
+    # Not `-c`, which cannot spell a name that holds `=`.
+    return [
+        f"--config-env=hook.{name}.enabled=LAUNCH_FALSE" for name in configured_hooks(git_dir or str(cwd))
+    ]
+
+
+@cache
+def configured_hooks(place: str) -> set[str]:
+    """`place` is a checkout, its git folder or a `.git` file."""
+    where = ("--git-dir", place) if os.path.isfile(place) else ("-C", place)
+    keys = _query(Path("/"), *where, "config", "-z", "--name-only", "--get-regexp", r"^hook\..+\.").stdout
+    return {key.removeprefix("hook.").rpartition(".")[0] for key in os.fsdecode(keys).split("\0") if key}
 
 
 def _query(cwd: Path, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:

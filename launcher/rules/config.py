@@ -19,6 +19,7 @@ class Access:
     """What the sandbox lets through, beyond the worktree."""
 
     hosts: tuple[str, ...] = ()
+    readable: tuple[str, ...] = ()
     writable: tuple[str, ...] = ()
     local_ports: tuple[int, ...] = ()
 
@@ -81,6 +82,7 @@ _SANDBOX_KEYS: dict[str, _Kind] = {
         _list_of(lambda host: _is_text(host) and "/" not in host),
         'a list of host names, as in ["example.com"]',
     ),
+    "readable": (_list_of(_is_text), 'a list of paths, as in ["../shared"]'),
     "writable": (_list_of(_is_text), 'a list of paths, as in ["~/.cache/pip"]'),
     "local_ports": (
         _list_of(lambda port: type(port) is int and 0 < port < 65536),

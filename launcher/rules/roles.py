@@ -1,7 +1,8 @@
 """A role: one Claude Code agent file, read with the meaning that the client gives it."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from launcher.errors import near_miss
@@ -31,6 +32,8 @@ class Role:
     body: str
     path: str
     """From the repository's root; absolute for a packaged file."""
+    mcp_servers: Mapping[str, dict[str, Any] | None] = field(default_factory=dict, hash=False)
+    """By name, each with its definition if the role gives one."""
 
     def may_use(self, tool: str) -> bool:
         allowed = self.tools is None or _covers(self.tools, tool)
@@ -65,6 +68,7 @@ def parse_role(path: str, content: bytes) -> Role:
         protocol=header.choice("protocol", (DISPATCH, REVIEW)) or None,
         body=document.body.strip(),
         path=path,
+        mcp_servers=header.mcp_servers(),
     )
 
 
@@ -122,6 +126,19 @@ class _Header:
         if effort and effort not in EFFORTS:
             raise self.problem("effort", f"there is no effort `{effort}`. Use one of {', '.join(EFFORTS)}.")
         return effort
+
+    def mcp_servers(self) -> dict[str, dict[str, Any] | None]:
+        """Each item is a configured server's name, or maps a name to a definition."""
+        value = self.values.get("mcpServers")
+        servers: dict[str, dict[str, Any] | None] = {}
+        for item in value if isinstance(value, list) else [value]:
+            if isinstance(item, str):
+                servers |= dict.fromkeys(re.findall(r"[^,\s]+", item))
+            elif isinstance(item, dict):
+                servers |= {
+                    str(name): each if isinstance(each, dict) else None for name, each in item.items()
+                }
+        return servers
 
     def tools(self, key: str) -> tuple[str, ...] | None:
         """Bare tool names. The client grants the whole of a tool that is listed as `Bash(git log:*)`."""

@@ -1,6 +1,7 @@
-"""Confinement: one policy, rendered for a worker's client and for the launcher's own commands."""
+"""One sandbox for a worker's shell, its hooks and servers, checks and `setup`."""
 
-from launcher.sandbox.cell import Cell, Command, Sandbox
 from launcher.sandbox.probe import unavailable
+from launcher.sandbox.sandbox import Sandbox
+from launcher.sandbox.shell import Command, Shell
 
-__all__ = ["Cell", "Command", "Sandbox", "unavailable"]
+__all__ = ["Command", "Sandbox", "Shell", "unavailable"]

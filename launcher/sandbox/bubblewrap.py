@@ -1,46 +1,97 @@
-"""The policy on Linux."""
+"""The sandbox on Linux: an empty root, with just the view mounted into it."""
 
 import os
+import pwd
+from collections.abc import Callable
 from pathlib import Path
 
 from launcher.sandbox import seccomp
-from launcher.sandbox.policy import Mode, Policy
-from launcher.sandbox.programs import program, relays
+from launcher.sandbox.programs import program
+from launcher.sandbox.view import Mode, View
 
 PROXY_PORT = 3128
-"""Where the gate is found inside a private network: here as in the client's sandbox."""
+"""Where the proxy is found inside a private network."""
 
-_DIES_WITH_US = ("--unshare-pid", "--proc", "/proc", "--die-with-parent")
-_KERNEL_SETTINGS = ("--ro-bind", "/proc/sys", "/proc/sys")  # root needs no capability to write them
-
-
-def confine(policy: Policy, scratch: Path, network: Path | bool = False) -> list[str]:
-    """The words to put before a command. `network` is all or none, or the socket of a gate."""
-    filter_file = scratch / "seccomp"
-    if not filter_file.exists():
-        filter_file.write_bytes(seccomp.program())
-    start = ["/bin/sh", "-c", 'exec "$@" 9<"$0"', str(filter_file), program("bwrap")]
-    start += ["--unshare-user-try", *([] if network is True else ["--unshare-net"])]
-    if isinstance(network, Path):
-        # The relay needs a Unix socket, so it runs a level outside the filter, out of the command's sight.
-        relay = relays({PROXY_PORT: f"UNIX-CONNECT:{network}"}) + 'exec "$@"'
-        start += ["--dev-bind", "/", "/", *_DIES_WITH_US, program("bash"), "-c", relay, "-", program("bwrap")]
-    limits = ["--seccomp", "9", "--cap-drop", "ALL", "--new-session", "--unshare-ipc", "--unshare-uts"]
-    return [*start, *limits, *_mounts(policy, scratch), *_DIES_WITH_US, *_KERNEL_SETTINGS, "--"]
+_TEMPORARY = (Path("/tmp"), Path("/var/tmp"))
+_ISOLATION = (
+    *("--unshare-user-try", "--unshare-pid", "--unshare-ipc", "--unshare-uts"),
+    *("--cap-drop", "ALL", "--new-session", "--die-with-parent", "--seccomp", "9"),
+)
+# Root needs no capability to write the kernel's settings.
+_KERNEL = ("--dev", "/dev", "--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys")
 
 
-def _mounts(policy: Policy, scratch: Path) -> list[str]:
-    mounts, emptied = ["--ro-bind", "/", "/", "--dev", "/dev"], []
-    for path, mode in policy.paths:
-        if mode is Mode.EMPTY:
-            (scratch / "empty").touch()
-            mounts += ["--ro-bind", str(scratch / "empty"), str(path)]
-        elif mode is not Mode.HIDDEN:
-            mounts += ["--bind" if mode is Mode.WRITABLE else "--ro-bind-try", str(path), str(path)]
+def confine(
+    view: View, seen: Callable[[Path], Path], own: Path, tmp: Path, home: Path, *, network: bool
+) -> list[str]:
+    """The words to put before a command. `own` is a folder for the files that they name."""
+    # The machine's network includes its abstract Unix sockets, which no mount hides.
+    (own / "seccomp").write_bytes(seccomp.program(unix_sockets=not network))
+    (own / "passwd").write_text(_accounts(seen(home)))
+    (own / "empty").touch()
+    words = ["/bin/sh", "-c", 'exec "$@" 9<"$0"', str(own / "seccomp"), program("bwrap"), *_ISOLATION]
+    if not network:
+        words.append("--unshare-net")
+    mounts, to_seal = _mounts(view, seen, own / "empty")
+    temporary, skeletons = _temporary_folders(view, seen, tmp)
+    words += [
+        *temporary,
+        *mounts,
+        "--ro-bind",
+        str(own / "passwd"),
+        os.path.realpath("/etc/passwd"),
+        *_KERNEL,
+    ]
+    for folder in (*to_seal, *skeletons, "/"):  # last, as mounts inside them need their folders made
+        words += ["--remount-ro", str(folder)]
+    return [*words, "--"]
+
+
+def show_at(real: Path, seen: Path, cwd: Path) -> list[str]:
+    """The words that start a program unconfined, but with `real` mounted at `seen`."""
+    seen.mkdir(exist_ok=True)
+    # bubblewrap stays as the program's parent, and must not end first when their group is told to stop.
+    deaf = ["/bin/sh", "-c", 'trap "" INT TERM; exec "$@"', "sh"]
+    mounts = ["--dev-bind", "/", "/", "--bind", str(real), str(seen), "--chdir", str(cwd)]
+    return [*deaf, program("bwrap"), *mounts, "--"]
+
+
+def _mounts(view: View, seen: Callable[[Path], Path], empty: Path) -> tuple[list[str], list[Path]]:
+    modes = dict.fromkeys(view.folders_to_pin(), Mode.WRITABLE) | view.modes
+    words, emptied = [], []
+    for path in sorted(modes, key=seen):
+        if modes[path] is Mode.WRITABLE:
+            words += ["--bind", str(path), str(seen(path))]
+        elif modes[path] is not Mode.HIDDEN:
+            words += ["--ro-bind-try", str(path), str(seen(path))]
         elif path.is_dir():
-            mounts += ["--tmpfs", str(path)]
-            emptied += ["--remount-ro", str(path)]  # last, as mounts inside it need their folders made
+            words += ["--tmpfs", str(seen(path))]
+            emptied.append(seen(path))
         else:
-            mounts += ["--ro-bind", os.devnull, str(path)]
-    links = [word for link, target in policy.links for word in ("--symlink", target, str(link))]
-    return mounts + links + emptied
+            words += ["--ro-bind", str(empty), str(seen(path))]
+    for link, target in view.links.items():
+        words += ["--symlink", target, str(seen(link))]
+    return words, emptied
+
+
+def _temporary_folders(view: View, seen: Callable[[Path], Path], tmp: Path) -> tuple[list[str], list[Path]]:
+    """A private /tmp. The way to anything mounted below it is sealed, so that no command can bend it."""
+    words, skeletons = [], set()
+    for folder in _TEMPORARY:
+        words += ["--bind", str(tmp), str(folder)]
+        below = [each.relative_to(folder) for each in map(seen, view.modes) if folder in each.parents]
+        skeletons |= {folder / each.parts[0] for each in below}
+    skeletons -= view.modes.keys()
+    for skeleton in skeletons:
+        words += ["--tmpfs", str(skeleton)]
+    return words, list(skeletons)
+
+
+def _accounts(home: Path) -> str:
+    """Java takes HOME from here. And an account that a directory service holds could not be looked up."""
+    lines = Path("/etc/passwd").read_text(errors="replace")
+    try:
+        name = pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:
+        name = "user"
+    return f"{name}:x:{os.getuid()}:{os.getgid()}::{home}:/bin/sh\n{lines}"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from launcher.client.restricted import HELPERS
 from launcher.client.user_settings import SettingsFile
+from launcher.sandbox.home import find_listed
 from launcher.secrets import mentions_secret, secret_variables
 
 _LOCAL_URL = re.compile(r"@(?:localhost|127\.0\.0\.1|\[::1\])(?::(\d+))?(?:[/?]|$)")
@@ -14,9 +15,19 @@ _REGISTRY_NAME = re.compile(
     r"(NPM|YARN|BUN|PIP|UV|POETRY|PDM|CARGO_REGISTRIES|BUNDLE|COMPOSER)_|NODE_AUTH_TOKEN$|GOPROXY$|\w+_PROXY$",
     re.IGNORECASE,
 )
-_SIGN_IN = re.compile(r"token|pass|auth|secret|key|://\S+@|BUNDLE_\w+__(COM|IO|ORG|NET)", re.IGNORECASE)
+_SIGN_IN = re.compile(
+    r"token|passw|auth|secret|key\s*[=:>]|://\S+@|BUNDLE_\w+__(COM|IO|ORG|NET)",
+    re.IGNORECASE,
+)
 _PUBLISHING_NAME = re.compile("PUBLISH|PYPI_TOKEN", re.IGNORECASE)
-_NAMES_A_FILE = ("KUBECONFIG", "NETRC", "PGPASSFILE", "GNUPGHOME", "GH_CONFIG_DIR", "DOCKER_CONFIG")
+_NAMES_A_FILE = (
+    "KUBECONFIG",
+    "GIT_CONFIG_GLOBAL",
+    "PGPASSFILE",
+    "GNUPGHOME",
+    "GH_CONFIG_DIR",
+    "DOCKER_CONFIG",
+)
 
 
 def secret_names(env: Mapping[str, str], local_ports: Collection[int]) -> set[str]:
@@ -26,7 +37,6 @@ def secret_names(env: Mapping[str, str], local_ports: Collection[int]) -> set[st
         local = _LOCAL_URL.search(env[name])
         if local and local_ports and (not local[1] or int(local[1]) in local_ports):
             names.remove(name)
-    names |= {name for name in env if name.startswith(("GIT_CONFIG_COUNT", "GIT_CONFIG_VALUE_"))}
     return names
 
 
@@ -35,17 +45,16 @@ def is_for_registries(name: str) -> bool:
     return bool(_REGISTRY_NAME.match(name) and not _PUBLISHING_NAME.search(name))
 
 
-def registry_files() -> list[Path]:
-    """The credential files that installing packages needs."""
-    named = [os.environ.get(name) for name in ("NETRC", "NPM_CONFIG_USERCONFIG", "npm_config_userconfig")]
-    settings = (path for path in _listed("tool-settings") if os.access(path, os.R_OK) and path.is_file())
-    signed_in = [path for path in settings if _SIGN_IN.search(path.read_text(errors="replace"))]
-    return _listed("registries") + signed_in + [Path(path) for path in named if path]
+def holds_a_sign_in(settings: Path) -> bool:
+    return not os.access(settings, os.R_OK) or bool(_SIGN_IN.search(settings.read_text(errors="replace")))
 
 
 def credential_files(settings: Sequence[SettingsFile], env: Mapping[str, str]) -> Iterator[Path]:
-    """All other credential files."""
-    yield from _listed("credentials")
+    """Most lie in HOME, which is absent anyway. This keeps them hidden where the user opens a folder."""
+    yield from find_listed("credentials").values()
+    yield from find_listed("registries").values()
+    yield from filter(holds_a_sign_in, find_listed("tool-settings").values())
+    yield from (Path.home() / name for name in (".gitconfig", ".config/git"))
     yield from Path.home().glob(".claude.json.*")
     for name, value in env.items():
         for path in filter(os.path.isabs, value.split(os.pathsep)):
@@ -66,13 +75,3 @@ def _is_text(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return b"\0" not in file.read(1024)
-
-
-def _listed(name: str) -> list[Path]:
-    lines = Path(__file__).with_name(f"{name}.txt").read_text().splitlines()
-    names = [line for line in lines if line and not line.startswith("#")]
-    paths = [Path.home() / name for name in names]
-    for variable, default in (("XDG_CONFIG_HOME", ".config/"), ("XDG_DATA_HOME", ".local/share/")):
-        if moved := os.environ.get(variable):
-            paths += [Path(moved, name.removeprefix(default)) for name in names if name.startswith(default)]
-    return paths

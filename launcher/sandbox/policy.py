@@ -1,75 +1,190 @@
-"""What a confined command may touch. The client, bubblewrap and Seatbelt each get a rendering of it."""
+"""What every command of one launcher may reach: the policy, stated once."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from enum import IntEnum
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
+from launcher.client.deny_rules import DenyRules
+from launcher.client.restricted import restricted_by, shell_variables
+from launcher.client.user_settings import config_dir, user_settings
+from launcher.places import cache_home, state_home
+from launcher.repo.git import Repo
+from launcher.rules import Access
+from launcher.rules.stacks import STACKS
+from launcher.sandbox import credentials
+from launcher.sandbox.home import find_listed
+from launcher.sandbox.programs import listed
+from launcher.sandbox.proxy import Hosts
+from launcher.sandbox.sockets import unix_sockets
+from launcher.sandbox.toolchains import toolchains
+from launcher.sandbox.view import View
+from launcher.worktrees.dependencies.installed import DependencyFinder
+from launcher.worktrees.layout import Layout
 
-class Mode(IntEnum):
-    """Where two modes name one path, the later one wins."""
 
-    READABLE = 0
-    """Shown again inside a hidden folder."""
-    WRITABLE = 1
-    READ_ONLY = 2
-    """Closed to writing inside a writable folder. It never uncovers what is hidden."""
-    EMPTY = 3
-    """Hidden, but it can still be opened."""
-    HIDDEN = 4
-
-
-@dataclass(frozen=True)
 class Policy:
-    """Each path has the mode of its nearest listed ancestor; with none, it can be read but not written."""
+    def __init__(self, repo: Repo, access: Access, dependencies: DependencyFinder) -> None:
+        self.repo, self.access, self.dependencies = repo, access, dependencies
+        self.settings = user_settings(repo.root)
+        self.restricted = restricted_by(self.settings, repo.root)
+        self.deny = DenyRules.of(self.settings, repo.root)
+        ports = [f"localhost:{port}" for port in access.local_ports]
+        self.reachable = Hosts([*access.hosts, *ports], self.deny.denied_hosts)
+        """By a command."""
+        self.fetchable = Hosts([*access.hosts, *self.deny.fetchable_hosts], self.deny.denied_hosts)
+        """By the WebFetch tool."""
+        self.readable = [self._from_the_checkout(path) for path in access.readable]
+        self.writable = [self._from_the_checkout(path) for path in access.writable]
+        # Not the user's own caches: what a worker's package.json left there would later run unconfined.
+        self.downloads = cache_home() / "setup" / repo.key
+        self._inherited = {**os.environ, **shell_variables(self.settings), **self.restricted.env}
+        self.withheld = credentials.secret_names(self._inherited, access.local_ports) | {*self.deny.variables}
 
-    paths: tuple[tuple[Path, Mode], ...]
-    """Real, existing paths, parents first."""
-    rebuilt: tuple[Path, ...] = ()
-    """Folders that are hidden only to be shown again without their hidden files: see `steady`."""
-    links: tuple[tuple[Path, str], ...] = ()
-    """The symbolic links in them, and their targets."""
+    def variables(self, *, setup: bool = False) -> dict[str, str]:
+        """The user's environment, without its secrets."""
+        withheld = set(self.withheld)
+        if setup:
+            withheld -= set(filter(credentials.is_for_registries, withheld)) - set(self.deny.variables)
+        return {name: value for name, value in self._inherited.items() if name not in withheld}
 
-    @classmethod
-    def of(
-        cls,
+    def without_secrets(self, variables: Mapping[str, str]) -> dict[str, str]:
+        secret = credentials.secret_names(variables, self.access.local_ports)
+        return {name: value for name, value in variables.items() if name not in secret}
+
+    def view(
+        self,
+        layout: Layout,
         *,
         readable: Iterable[Path],
         writable: Iterable[Path],
-        read_only: Iterable[Path],
-        empty: Iterable[Path],
-        hidden: Iterable[Path],
-    ) -> "Policy":
-        """Leaves out each path that changes nothing: the client lists them all in every request."""
-        wanted = {
-            real: mode
-            for mode, paths in zip(Mode, (readable, writable, read_only, empty, hidden), strict=True)
-            for path in paths
-            if (real := existing(path))
-        }
-        kept: dict[Path, Mode] = {}
-        for path, mode in sorted(wanted.items()):
-            around = next((kept[parent] for parent in path.parents if parent in kept), Mode.READABLE)
-            if around in _CHANGES[mode]:
-                kept[path] = mode
-        return cls(tuple(kept.items()))
+        hidden: Iterable[Path] = (),
+    ) -> View:
+        """The files that a command may touch, with those that its shell adds."""
+        for folder in self.writable:
+            with suppress(OSError):  # only what exists can be mounted
+                folder.mkdir(0o700, parents=True)
+        opened = [*self.readable, *self.writable]
+        return View.of(
+            readable=[*self._always_readable, *self.sources(), layout.shadow, self.downloads, *readable],
+            writable=[layout.worktree, layout.git_dir, layout.home, *self.writable, *writable],
+            read_only=[
+                layout.worktree / ".git",
+                *self.deny.in_the_worktree("Edit", layout.worktree),
+                *self.deny.elsewhere("Edit", opened),
+            ],
+            hidden=[
+                *self._always_hidden,
+                *_env_files(self.sources()),
+                *self.deny.in_the_worktree("Read", layout.worktree),
+                *self.deny.elsewhere("Read", opened),
+                *unix_sockets(),
+                *hidden,
+            ],
+        )
 
-    def having(self, mode: Mode) -> list[Path]:
-        return [path for path, its_mode in self.paths if its_mode is mode]
+    def sources(self) -> list[Path]:
+        """Where the code of the project's dependencies lies, and what the user has opened."""
+        installed = filter(self._is_modest, self.dependencies.installed().folders)
+        stores = [
+            self.under_home[name] for stack in STACKS for name in stack.stores if name in self.under_home
+        ]
+        return [*installed, *stores, *self.readable]
+
+    @cached_property
+    def under_home(self) -> dict[str, Path]:
+        """The toolchains that installers keep there, by their usual paths."""
+        found = find_listed("toolchains")
+        # Where a registry is open, its tool must be able to add to its store. It gets an empty, private one.
+        for stack in STACKS:
+            if any(self.reachable.admit(host, 443) for host in stack.hosts):
+                for store in stack.stores:
+                    found.pop(store, None)
+        return found
+
+    def furnishings(self, *, setup: bool) -> tuple[dict[str, Path], dict[str, Path]]:
+        """What the private HOME links to, and the files that it has copies of."""
+        links = {name: path for name, path in self.under_home.items() if path.is_dir()}
+        copies = {name: path for name, path in self.under_home.items() if name not in links}
+        for path in (*self._toolchains, *self.readable, *self.writable):
+            if Path.home() in path.parents and path.exists():
+                links[str(path.relative_to(Path.home()))] = path
+            elif path in (Path.home(), *Path.home().parents):
+                links |= {each.name: each for each in Path.home().glob("[!.]*")}
+        for name, path in find_listed("tool-settings").items():
+            if setup or not credentials.holds_a_sign_in(path):
+                copies[name] = path
+        if setup:
+            copies |= find_listed("registries")
+        denied = set(self.deny.elsewhere("Read", ()))
+        return links, {name: path for name, path in copies.items() if _can_copy(path, denied)}
+
+    def could_open(self, path: Path) -> bool:
+        """Whether to suggest it: never a secret, launch's own files, or a folder with all projects in it."""
+        closed = {*self._always_hidden, Path("/proc"), Path("/dev"), Path("/run")} - {Path.home().resolve()}
+        temporary = path.parent in (Path("/tmp"), Path("/private/tmp"))
+        return self._is_modest(path) and not temporary and closed.isdisjoint([path, *path.parents])
+
+    @cached_property
+    def _toolchains(self) -> list[Path]:
+        found = toolchains(self._inherited)
+        outside = [path for path in found if not any(map(path.resolve().is_relative_to, self.repo.checkouts))]
+        return list(filter(self._is_modest, outside))
+
+    @cached_property
+    def _always_readable(self) -> list[Path]:
+        system = map(Path, listed("system"))
+        history = [*_object_stores(self.repo.common_dir / "objects"), self.repo.common_dir / "lfs/objects"]
+        return [*system, *self._toolchains, *self.under_home.values(), *history]
+
+    @cached_property
+    def _always_hidden(self) -> list[Path]:
+        """Hidden even inside the system or a folder that is open."""
+        launchers = [cache_home(), state_home(), config_dir()]
+        for folder in launchers:
+            with suppress(OSError):  # what does not exist yet could not be hidden later
+                folder.mkdir(0o700, parents=True)
+        opened = {path.resolve() for path in (*self.readable, *self.writable)}
+        unopened = set(_other_checkouts(self.repo)) - opened
+        home = Path.home().resolve()
+        if opened.isdisjoint([home, *home.parents]) and home != home.parent:
+            unopened.add(home)  # it may lie in /opt or /usr
+        secrets = [
+            *credentials.credential_files(self.settings, self._inherited),
+            *_env_files(self._toolchains),
+        ]
+        return [*launchers, *self.repo.checkouts, self.repo.common_dir, *unopened, *secrets]
+
+    def _is_modest(self, path: Path) -> bool:
+        """A stray entry of PATH must not open all of HOME, or the folder that holds the user's projects."""
+        return not any(
+            each.is_relative_to(path.resolve()) for each in (Path.home().resolve(), self.repo.root)
+        )
+
+    def _from_the_checkout(self, path: str) -> Path:
+        return Path(os.path.normpath(self.repo.root / os.path.expanduser(path)))
 
 
-_CHANGES = {
-    Mode.READABLE: {Mode.HIDDEN},
-    Mode.WRITABLE: {Mode.READABLE, Mode.READ_ONLY, Mode.HIDDEN},
-    Mode.READ_ONLY: {Mode.WRITABLE},
-    Mode.EMPTY: {Mode.READABLE, Mode.WRITABLE, Mode.READ_ONLY},
-    Mode.HIDDEN: {Mode.READABLE, Mode.WRITABLE, Mode.READ_ONLY},
-}
+def _can_copy(path: Path, denied: set[Path]) -> bool:
+    return path.is_file() and os.access(path, os.R_OK) and denied.isdisjoint([path, *path.parents])
 
 
-def existing(path: Path) -> Path | None:
-    """The path without links; None if it is missing, a loop, or closed to this user anyway."""
-    try:
-        return path.resolve(strict=True)
-    except (OSError, RuntimeError, ValueError):
-        return None
+def _env_files(folders: Iterable[Path]) -> Iterator[Path]:
+    """A dependency may be another project of the user's. Its code is needed, and its secrets are not."""
+    return (folder / name for folder in folders for name in (".env", ".env.local", ".envrc", ".git/config"))
+
+
+def _other_checkouts(repo: Repo) -> Iterator[Path]:
+    for record in repo.common_dir.glob("worktrees/*/gitdir"):
+        yield (record.parent / os.fsdecode(record.read_bytes()).rstrip("\n")).resolve().parent
+
+
+def _object_stores(objects: Path) -> list[Path]:
+    """A clone made with `--reference` borrows objects from others."""
+    stores = [objects]
+    for store in stores:
+        with suppress(FileNotFoundError):
+            lines = os.fsdecode((store / "info/alternates").read_bytes()).splitlines()
+            stores += {(store / line).resolve() for line in lines if line} - set(stores)
+    return stores

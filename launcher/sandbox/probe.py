@@ -8,8 +8,8 @@ import tempfile
 from pathlib import Path
 
 from launcher.sandbox import bubblewrap, seatbelt, seccomp
-from launcher.sandbox.policy import Policy
-from launcher.sandbox.programs import program
+from launcher.sandbox.programs import listed, program
+from launcher.sandbox.view import View
 
 _INSTALLERS = {
     "apt-get": "apt-get install",
@@ -19,23 +19,32 @@ _INSTALLERS = {
     "apk": "apk add",
 }
 _APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_OUR_PROFILE = "/etc/apparmor.d/launch-bwrap"
+# From 25.04. It claims the same program, and forbids one sandbox inside another.
+_UBUNTUS_PROFILE = Path("/etc/apparmor.d/bwrap-userns-restrict")
 
 
-def unavailable() -> str | None:
+def unavailable(*, relays: bool = False) -> str | None:
     """Why the sandbox cannot run on this machine and what to do about it; None if it can."""
+    system = View.of(readable=map(Path, listed("system")))
     if sys.platform == "darwin":
-        failure = _failure(seatbelt.confine(Policy(()), (), network=False))
+        failure = _failure(seatbelt.confine(system, (), network=False))
         return failure and f"sandbox-exec fails ({failure}). Start launch outside any other sandbox."
     if sys.platform != "linux" or platform.machine() not in seccomp.MACHINES:
         return "The sandbox needs macOS, or Linux (WSL 2 will do) on x86-64 or ARM64."
-    needed = {"bwrap": "bubblewrap", "socat": "socat"}
+    needed = {"bwrap": "bubblewrap"}
+    if relays:  # to opened hosts and ports
+        needed["socat"] = "socat"
     if missing := [package for name, package in needed.items() if not shutil.which(name)]:
         installer = next((words for name, words in _INSTALLERS.items() if shutil.which(name)), None)
         command = f"sudo {installer or _INSTALLERS['apt-get']} {' '.join(missing)}"
         return f"The sandbox needs {' and '.join(missing)}. Install with `{command}`."
-    with tempfile.TemporaryDirectory() as scratch:
-        # One inside another, as for the client's shell and for a check with opened ports.
-        failure = _failure(bubblewrap.confine(Policy(()), Path(scratch), Path(scratch, "gate")))
+    with tempfile.TemporaryDirectory() as name:
+        # One inside another, as for a worker's shell.
+        scratch = Path(name)
+        outer = bubblewrap.show_at(scratch, scratch, scratch)
+        inner = bubblewrap.confine(system, Path, own=scratch, tmp=scratch, home=scratch, network=False)
+        failure = _failure([*outer, *inner])
     return failure and f"bubblewrap cannot make a sandbox here ({failure}). {_remedy()}"
 
 
@@ -47,10 +56,11 @@ def _failure(words: list[str]) -> str | None:
 
 
 def _remedy() -> str:
-    if _APPARMOR.exists() and _APPARMOR.read_text().strip() == "1":
-        profile = f"abi <abi/4.0>, profile bwrap {program('bwrap')} flags=(unconfined) {{ userns, }}"
-        return (
-            "AppArmor keeps it from user namespaces. Allow them with "
-            f"`echo '{profile}' | sudo tee /etc/apparmor.d/bwrap && sudo systemctl reload apparmor`."
-        )
-    return "It needs unprivileged user namespaces, which a container or a hardened kernel may forbid."
+    if not (_APPARMOR.exists() and _APPARMOR.read_text().strip() == "1"):
+        return "It needs unprivileged user namespaces, which a container or a hardened kernel may forbid."
+    profile = f"abi <abi/4.0>, profile launch-bwrap {program('bwrap')} flags=(unconfined) {{ userns, }}"
+    steps = [f"echo '{profile}' | sudo tee {_OUR_PROFILE}", f"sudo apparmor_parser -r {_OUR_PROFILE}"]
+    if _UBUNTUS_PROFILE.exists():
+        disable = f"sudo ln -sf {_UBUNTUS_PROFILE} /etc/apparmor.d/disable/"
+        steps = [f"sudo apparmor_parser -R {_UBUNTUS_PROFILE}", disable, *steps]
+    return f"AppArmor keeps it from user namespaces. Allow them with `{'; '.join(steps)}`."

@@ -25,8 +25,13 @@ def script(name: str) -> str:
     return Path(__file__).with_name(name).read_text()
 
 
+def listed(name: str) -> list[str]:
+    """The entries of one of this package's lists."""
+    return [line for line in script(f"{name}.txt").splitlines() if line and not line.startswith("#")]
+
+
 def relays(targets: dict[int, str]) -> str:
     """Shell code that serves each loopback port from its socat address."""
     socat = shlex.quote(program("socat"))
     calls = "".join(f"relay {socat} {port} {shlex.quote(target)}\n" for port, target in targets.items())
-    return f"{script('relay.sh')}{calls}unset -f relay\n"
+    return script("relay.sh") + calls

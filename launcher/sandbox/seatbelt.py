@@ -1,31 +1,45 @@
-"""The policy on macOS."""
+"""The sandbox on macOS, which can refuse a path or a port but cannot make a private one."""
 
+import os
 from collections.abc import Collection
+from pathlib import Path
 
-from launcher.sandbox.policy import Mode, Policy
 from launcher.sandbox.programs import script
+from launcher.sandbox.view import Mode, View
 
 _RULES = {
     Mode.READABLE: "(allow file-read* {0})",
-    Mode.WRITABLE: "(allow file-read* file-write* {0})",
+    Mode.WRITABLE: "(allow file-read* file-write* network-bind network-inbound network-outbound {0})",
     Mode.READ_ONLY: "(deny file-write* {0})",
-    Mode.EMPTY: "(deny file-read* file-write* {0})",
-    # Programs look at each parent of a path that they open, so only contents are refused.
-    Mode.HIDDEN: "(deny file-read* file-write* {0}) (allow file-read-metadata {0})",
+    Mode.HIDDEN: "(deny file-read-data file-read-xattr file-write* network-outbound {0})",
 }
-_INTERNET = """\
-(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))
-(allow mach-lookup (global-name "com.apple.trustd.agent") (global-name "com.apple.dnssd.service")
-  (global-name "com.apple.SystemConfiguration.configd"))"""
+_SHARED_TMP = Path("/private/tmp")
 
 
-def confine(policy: Policy, ports: Collection[int], *, network: bool) -> list[str]:
+def confine(view: View, closed_ports: Collection[int], *, network: bool) -> list[str]:
     """The words to put before a command. The last matching rule wins, and paths go in as parameters."""
-    rules, parameters = [script("seatbelt.sb")], []
-    for index, (path, mode) in enumerate(policy.paths):
-        rules.append(_RULES[mode].format(f'(subpath (param "P{index}"))'))
-        parameters += ["-D", f"P{index}={path}"]
-    rules += [f'(allow network-outbound (remote ip "localhost:{port}"))' for port in ports]
+    rules = [script("seatbelt.sb")]
+    parameters: list[str] = []
+
+    def name(path: Path) -> str:
+        parameters.append(f"-DP{len(parameters)}={path}")
+        return f'(param "P{len(parameters) - 1}")'
+
+    # A command may add to /tmp, but what others have put there is not its business.
+    for path in _SHARED_TMP.glob("*"):
+        rules.append(_RULES[Mode.HIDDEN].format(f"(subpath {name(path)})"))
+    for path, mode in view.modes.items():
+        rules.append(_RULES[mode].format(f"(subpath {name(path)})"))
+    for folder in sorted(view.folders_to_pin()):
+        rules.append(f"(deny file-write-unlink (literal {name(folder)}))")
     if network:
-        rules.append(_INTERNET)
+        rules.append(script("seatbelt-network.sb"))
+    else:
+        rules += [f'(deny network-outbound (remote ip "localhost:{port}"))' for port in sorted(closed_ports)]
     return ["/usr/bin/sandbox-exec", *parameters, "-p", "\n".join(rules)]
+
+
+def variables(home: Path, tmp: Path) -> dict[str, str]:
+    """Java and clang ask the system for these folders, and are given ones that all programs share."""
+    java = f"""{os.environ.get("JAVA_TOOL_OPTIONS", "")} '-Duser.home={home}' '-Djava.io.tmpdir={tmp}'"""
+    return {"JAVA_TOOL_OPTIONS": java.strip(), "CLANG_MODULE_CACHE_PATH": str(home / ".cache/clang")}

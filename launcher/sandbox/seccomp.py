@@ -1,11 +1,9 @@
-"""A system call filter against Unix sockets, which neither a read-only mount nor a private network stops."""
+"""A system call filter against the sockets that neither a mount nor a private network confines."""
 
 import errno
-import os
 import platform
 import struct
 from dataclasses import dataclass
-from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ _X32, _IO_URING_SETUP = 0x40000000, 425
 _AF_UNIX, _AF_VSOCK = 1, 40
 
 
-def program() -> bytes:
+def program(*, unix_sockets: bool) -> bytes:
     """Classic BPF, as `bwrap --seccomp` reads it. A jump names its label, or None for the next line."""
     machine = MACHINES[platform.machine()]
     lines: list[tuple[str | None, int, int, str | None, str | None]] = [
@@ -34,7 +32,7 @@ def program() -> bytes:
         (None, _IF_EQUAL, _IO_URING_SETUP, "refuse", None),  # it opens sockets without `socket`
         (None, _IF_EQUAL, machine.socket, None, "allow"),
         (None, _LOAD, _DOMAIN, None, None),
-        (None, _IF_EQUAL, _AF_UNIX, "refuse", None),
+        (None, _IF_EQUAL, _AF_UNIX, "allow" if unix_sockets else "refuse", None),
         (None, _IF_EQUAL, _AF_VSOCK, "refuse", "allow"),
         ("allow", _RETURN, _ALLOW, None, None),
         ("refuse", _RETURN, _REFUSE, None, None),
@@ -44,13 +42,3 @@ def program() -> bytes:
         struct.pack("HBBI", code, *(places[label] - index - 1 if label else 0 for label in jumps), value)
         for index, (_, code, value, *jumps) in enumerate(lines)
     )
-
-
-def datagram_sockets() -> list[Path]:
-    """What the filter cannot guard, here or in the client's sandbox, and so must be hidden.
-
-    One end of a datagram `socketpair`, which socat and others need, can write to any such socket.
-    """
-    rows = [line.split(None, 7) for line in Path("/proc/net/unix").read_bytes().splitlines()]
-    named = [row[7] for row in rows if len(row) == 8 and row[4] == b"0002"]
-    return [Path(os.fsdecode(name)) for name in named if name[:1] == b"/" and not name.startswith(b"/dev/")]

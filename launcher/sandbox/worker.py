@@ -1,99 +1,95 @@
-"""The policy as flags and settings of a worker's client."""
+"""Put together a worker's client: its tools, its confinement and the project's know-how."""
 
-import os
-import shlex
-import sys
-from collections.abc import Collection
+import http.server
+import json
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
+from launcher.client import worker
+from launcher.client.instructions import Instructions
+from launcher.client.mcp_servers import servers_of
 from launcher.client.options import Json, Options
-from launcher.rules import Access, Role
-from launcher.sandbox.policy import Mode, Policy
-from launcher.sandbox.programs import program, script
-
-_LEAN = ("Read", "Edit", "Write", "Bash")
-_SAFE = (*_LEAN, "Grep", "Glob", "NotebookEdit", "WebFetch", "WebSearch")
-_WRITABLE_BY_DEFAULT = ("~/.npm/_logs", "/tmp/claude")
-
-
-def tools(role: Role) -> list[str]:
-    return [tool for tool in (_LEAN if role.tools is None else _SAFE) if role.may_use(tool)]
-
-
-def unattended(role: Role, worktree: Path, deny: list[str]) -> Options:
-    """The role's tools, inside the worktree, with nobody to ask."""
-    given = tools(role)
-    return Options(
-        ("--add-dir", str(worktree), "--tools", ",".join(given), "--permission-mode", "acceptEdits"),
-        {
-            "permissions": {
-                "allow": [tool for tool in given if tool in ("Bash", "WebSearch")],
-                "deny": deny,
-            }
-        },
-        {
-            "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD": "1",
-            "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
-            "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
-        },
-    )
+from launcher.client.project_hooks import project_hooks
+from launcher.client.skills import find_skills, skills_plugin
+from launcher.client.worker_hooks import WorkerHooks
+from launcher.rules import Role
+from launcher.rules.surroundings import what_is_open
+from launcher.sandbox.policy import Policy
+from launcher.sandbox.programs import outside, program
+from launcher.sandbox.serving import serving
+from launcher.sandbox.view import Mode, View
+from launcher.worktrees.layout import Layout
 
 
-def surroundings(worktree: Path, access: Access) -> Options:
-    """In place of the client's own account: 1.7 kB that advises commits, which a worker cannot make."""
-    text = script("surroundings.md").format(worktree=worktree, platform=sys.platform)
-    if opened := [*access.hosts, *(f"localhost:{port}" for port in access.local_ports)]:
-        text += script("opened.md").format(opened=", ".join(opened))
-    return Options(("--append-system-prompt", text), env={"CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO": "1"})
+@dataclass(frozen=True)
+class Confinement:
+    """What a client needs to know of its shell."""
+
+    cwd: Path
+    wrapper: Sequence[str]
+    """The words that start the client, so that it finds the worktree at `cwd` too."""
+    prefix: Path
+    """A program that runs its argument in the sandbox."""
+    shared: Path
+    """A folder that both the client and the sandbox can read."""
+    client_tmp: Path
+    variables: Mapping[str, str]
+    view: View
+    explain: Callable[[str], list[str]]
 
 
-def fetch_hook(gate_port: int) -> Options:
-    hook = {"type": "http", "url": f"http://127.0.0.1:{gate_port}/fetch", "onFailure": "block"}
-    return Options(settings={"hooks": {"PreToolUse": [{"matcher": "WebFetch", "hooks": [hook]}]}})
-
-
-def as_root(scratch: Path) -> Options:
-    """The client's sandbox leaves root more rights than the policy gives."""
-    python = [os.path.realpath(sys.executable), "-I", "-S", "-c", script("as_root.py")]
-    prefix = scratch / "prefix"
-    prefix.write_text(f'#!/bin/sh\nexec {shlex.join([*python, program("bash"), "-c"])} "$1"\n')
-    prefix.chmod(0o700)
-    return Options(env={"CLAUDE_CODE_SHELL_PREFIX": str(prefix)})
-
-
-def sandboxed(
-    policy: Policy,
-    *,
-    git_dir: Path,
-    secrets: Collection[str],
-    gate_port: int | None,
-    local_ports: bool,
+def worker_options(
+    role: Role, policy: Policy, layout: Layout, shell: Confinement, stack: ExitStack
 ) -> Options:
-    def named(mode: Mode) -> list[str]:
-        return list(map(str, policy.having(mode)))
+    checkout = policy.repo.root
+    skills = find_skills(checkout) if worker.may_use_skills(role) else []
+    instructions = Instructions(checkout, layout.worktree, shell.cwd)
+    hooks = WorkerHooks(instructions, shell.explain, policy.fetchable.admit_url, policy.fetchable.allowed)
+    briefing = [worker.surroundings(shell.cwd), instructions.at_the_start()]
+    if layout.sandboxed and role.may_use("Bash"):
+        briefing.insert(1, what_is_open(policy.access))
 
-    network: Json = {"allowedDomains": [], "strictAllowlist": True}
-    if gate_port:
-        network |= {"httpProxyPort": gate_port, "socksProxyPort": gate_port}
-    if local_ports and sys.platform == "darwin":
-        network["allowLocalBinding"] = True
-    sandbox = {
-        "enabled": True,
-        "failIfUnavailable": True,
-        "autoAllowBashIfSandboxed": True,
-        "allowUnsandboxedCommands": False,
-        "network": network,
-        "filesystem": {
-            "denyRead": named(Mode.HIDDEN),
-            "allowRead": named(Mode.READABLE),
-            "allowWrite": named(Mode.WRITABLE),
-            # The client would open the shared git folder, and with it every ref.
-            "denyWrite": [*named(Mode.READ_ONLY), str(git_dir), *_WRITABLE_BY_DEFAULT],
-        },
-        "credentials": {
-            "preset": "none",  # the policy covers the client's list, which costs 1.5 kB a request
-            "files": [{"path": path, "mode": "mask"} for path in named(Mode.EMPTY)],
-            "envVars": [{"name": name, "mode": "deny"} for name in secrets],
-        },
-    }
-    return Options(settings={"sandbox": sandbox})
+    options = policy.restricted + Options(env=outside(), wrapper=tuple(shell.wrapper))
+    options += worker.unattended(role, shell.cwd, has_skills=bool(skills))
+    options += _file_access(policy, layout, shell)
+    options += worker.shell_through(shell.prefix, program("bash"), shell.client_tmp)
+    options += worker.briefed(briefing, shell.prefix.with_name("briefing.md"))
+    options += hooks.options(_serve(hooks.answer, stack), {**policy.variables(), **policy.restricted.env})
+    options += project_hooks(policy.settings, role).options
+    options += servers_of(role, checkout).options(shell.shared, shell.variables, policy.without_secrets)
+    return options + skills_plugin(skills, shell.shared)
+
+
+def _file_access(policy: Policy, layout: Layout, shell: Confinement) -> Options:
+    """The file tools may also read dependencies, except for what the shell cannot see there either."""
+    sources = {path.resolve() for path in (*policy.sources(), layout.shadow, shell.shared) if path.is_dir()}
+    # The rule against editing a folder would also cover a worktree inside it.
+    sources -= set(layout.slot.parents)
+    folders = [path for path in sorted(sources) if shell.view.mode_of(path) is not Mode.HIDDEN]
+    hidden = [path for path in shell.view.having(Mode.HIDDEN) if any(map(path.is_relative_to, folders))]
+    return worker.may_read(list(map(layout.seen, folders)), hidden, policy.deny.rules(shell.cwd))
+
+
+def _serve(answer: Callable[[Json], Json], stack: ExitStack) -> str:
+    """Answer the client's hooks over HTTP. Returns the URL, which other users cannot guess."""
+    secret_path = f"/{secrets.token_urlsafe()}"
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            if self.path != secret_path:
+                self.send_error(404)
+                return
+            reply = answer(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(reply).encode())
+
+        def log_message(self, format: str, *args: object) -> None:
+            pass
+
+    listener = stack.enter_context(serving(lambda connection: Handler(connection, ("", 0), None)))  # type: ignore[arg-type]
+    return f"http://127.0.0.1:{listener.getsockname()[1]}{secret_path}"

@@ -1,4 +1,4 @@
-"""Keep a folder at exactly one commit plus its supplies, redoing only what was disturbed."""
+"""Keep a folder at exactly one commit plus its extras, redoing only what was disturbed."""
 
 import json
 import re
@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from launcher.repo.files import behind_link, lineage, owner, prune, remove, status, write_whole
-from launcher.worktrees.dependencies.supply import Supply
+from launcher.worktrees.extras import Extra
 from launcher.worktrees.inventory import Inventory
 from launcher.worktrees.switch import Step
 
 MADE_BY_SETUP = "setup"
-"""The version of a supply that the `setup` command made."""
+"""The version of an extra that the `setup` command made."""
 
-_MANIFEST = re.compile(
+MANIFEST = re.compile(
     r"""(^|/)(
         .*[.-]lock(b|file|\.json|\.yaml|\.toml)? | (requirements|constraints)([^/]*|/.*)\.(txt|in)
         | launch\.toml | pyproject\.toml | setup\.(py|cfg) | Pipfile | environment\.ya?ml | \.python-version
@@ -32,10 +32,12 @@ class Contents:
 
     commit: str
     submodules: dict[str, str]
-    supplies: dict[str, str] = field(default_factory=dict)
+    extras: dict[str, str] = field(default_factory=dict)
     """The version of each, by path."""
     setup: str | None = None
-    """The command whose products are among the supplies."""
+    """The command whose products are among the extras."""
+    seen_at: str = ""
+    """The path that its links and scripts were made for."""
     inventory: Inventory = field(default_factory=Inventory)
 
     @classmethod
@@ -44,6 +46,8 @@ class Contents:
             fields = json.loads(path.read_bytes())
         except (FileNotFoundError, ValueError):
             return None
+        if "supplies" in fields:  # as release 0.1 called them
+            fields["extras"] = fields.pop("supplies")
         return cls(**fields | {"inventory": Inventory(**fields["inventory"])})
 
     def write(self, path: Path) -> None:
@@ -51,43 +55,41 @@ class Contents:
 
     def can_take(self, steps: Iterable[Step]) -> bool:
         """Whether changing just these files gives what a new worktree would hold."""
-        above_supplies = {each for path in self.supplies for each in lineage(path)}
+        above_extras = {each for path in self.extras for each in lineage(path)}
         return not any(
             step.is_submodule
             or step.path.endswith(".gitattributes")
-            or step.path in above_supplies
-            or owner(step.path, self.supplies)
-            or (self.setup and _MANIFEST.search(step.path))
+            or step.path in above_extras
+            or owner(step.path, self.extras)
+            or (self.setup and MANIFEST.search(step.path))
             for step in steps
         )
 
-    def sweep(self, root: Path, wanted: Collection[Supply]) -> bool:
+    def sweep(self, root: Path, wanted: Collection[Extra]) -> bool:
         """Remove what is new, damaged or out of date. False if that would cost a product of `setup`."""
         drift = self.inventory.drift(root)
-        versions = {supply.path: supply.version for supply in wanted}
-        stale = {
-            path for path, has in self.supplies.items() if has not in (MADE_BY_SETUP, versions.get(path))
-        }
-        stale |= {supply for path in drift.damaged if (supply := owner(path, self.supplies))}
-        if any(self.supplies[path] == MADE_BY_SETUP for path in stale):
+        versions = {extra.path: extra.version for extra in wanted}
+        stale = {path for path, has in self.extras.items() if has not in (MADE_BY_SETUP, versions.get(path))}
+        stale |= {extra for path in drift.damaged if (extra := owner(path, self.extras))}
+        if any(self.extras[path] == MADE_BY_SETUP for path in stale):
             return False
         # New entries go first: one may be a link, standing in for a folder that held the others.
         for path in (*drift.added, *drift.damaged, *stale):
             remove(root / path)
         for path in stale:
-            del self.supplies[path]
-        prune(root, (path for path in (*stale, *drift.entered) if not owner(path, self.supplies)))
+            del self.extras[path]
+        prune(root, (path for path in (*stale, *drift.entered) if not owner(path, self.extras)))
         self.inventory.forget(stale)
         return True
 
-    def supply(self, root: Path, wanted: Iterable[Supply]) -> None:
+    def add(self, root: Path, wanted: Iterable[Extra]) -> None:
         """Place what is missing, but never over the commit's own files, nor through one of its links."""
-        for supply in wanted:
-            if owner(supply.path, self.supplies) or behind_link(root, supply.path):
+        for extra in wanted:
+            if owner(extra.path, self.extras) or behind_link(root, extra.path):
                 continue
-            target = root / supply.path
-            if status(target) and supply.path not in self.submodules:
+            target = root / extra.path
+            if status(target) and extra.path not in self.submodules:
                 continue
             target.parent.mkdir(parents=True, exist_ok=True)
-            supply.place(target)
-            self.supplies[supply.path] = supply.version
+            extra.place(target)
+            self.extras[extra.path] = extra.version

@@ -1,7 +1,7 @@
 """What a worktree held when it was pristine, so that later differences are found without reading it all.
 
 git's index notices edits to tracked files. The inventory notices the rest: new entries of any kind
-(git never lists a nested `.git` or a socket), changed folders, and edits to supplies. It relies on
+(git never lists a nested `.git` or a socket), changed folders, and edits to extras. It relies on
 the inode's change time, which no program can set back.
 """
 
@@ -33,7 +33,7 @@ class Inventory:
     folders: dict[str, tuple[int, int, str]] = field(default_factory=dict)
     """Stamp, mode, and names joined by slashes. A folder comes before those inside it; the root is ""."""
     files: dict[str, int] = field(default_factory=dict)
-    """The stamps of supplies, and of files that are too young for git to vouch for."""
+    """The stamps of extras, and of files that are too young for git to vouch for."""
 
     def drift(self, root: Path) -> Drift:
         """Compare `root` with the inventory. Folders get their permissions back on the way."""
@@ -69,7 +69,7 @@ class Inventory:
         for parent in {path.rpartition("/")[0] for path in roots} & self.folders.keys():
             self.folders[parent] = 0, 0, ""
 
-    def record(self, root: Path, supplies: Container[str]) -> None:
+    def record(self, root: Path, extras: Container[str]) -> None:
         """Take `root` as it stands to be pristine, listing only the folders that changed."""
         top, young = f"{root}/", time.time_ns() - _YOUNG_NS
         known, self.folders = self.folders, {}
@@ -87,7 +87,7 @@ class Inventory:
                 self.folders[folder] = known[folder]
                 queue += inside.get(folder, ())
                 files = watched.get(folder, [])
-                if files and owner(folder, supplies):
+                if files and owner(folder, extras):
                     self.files |= {path: stamps[path] for path in files}
                     continue
             else:
@@ -97,10 +97,10 @@ class Inventory:
                     (queue if entry.is_dir(follow_symlinks=False) else files).append(
                         _join(folder, entry.name)
                     )
-            supplied = bool(files and owner(folder, supplies))
+            in_an_extra = bool(files and owner(folder, extras))
             for path in files:
                 found = os.lstat(top + path)
-                if supplied or path in supplies or found.st_ctime_ns > young:
+                if in_an_extra or path in extras or found.st_ctime_ns > young:
                     self.files[path] = _stamp(found)
 
 

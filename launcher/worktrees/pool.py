@@ -12,17 +12,22 @@ from launcher.locks import Lock
 from launcher.repo.files import explained
 from launcher.repo.git import GitError, Repo
 from launcher.terminal import say
-from launcher.worktrees.dependencies.installed import Survey
+from launcher.worktrees.dependencies.installed import DependencyFinder
+from launcher.worktrees.layout import Layout
+from launcher.worktrees.private_git import PrivateGit
 from launcher.worktrees.worktree import Saved, Worktree
 
 __all__ = ["Pool", "Saved", "Worktree"]
+
+_SLOT = re.compile(r"(work|check)-\d+")
 
 
 class Pool:
     def __init__(self, repo: Repo, *, sandboxed: bool = True) -> None:
         """Without a sandbox, a write would go through a link into the checkout, so packages are copied."""
         self._repo, self._sandboxed = repo, sandboxed
-        self.survey = Survey(repo)
+        self.dependencies = DependencyFinder(repo)
+        self._private_git = PrivateGit(repo)
         self._unsaved: set[Path] = set()
         # Some tools name a project after its folder, so worktrees take the checkout's name.
         name = repo.common_dir.name.removesuffix(".git") or repo.common_dir.parent.name
@@ -36,7 +41,7 @@ class Pool:
                 f"Worktrees would be kept in {self._folder}, inside the repository. "
                 f"Set XDG_CACHE_HOME to a folder outside {self._repo.root}."
             )
-        preferred = [prefer.parent] if prefer and prefer.parent in self._slots(kind) else []
+        preferred = [prefer.parent] if prefer and prefer.parent in self._folder.glob(f"{kind}-*") else []
         slots = itertools.chain(preferred, (self._folder / f"{kind}-{n}" for n in itertools.count()))
         with explained(self._folder):
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -58,8 +63,8 @@ class Pool:
             removed += 1
         return removed
 
-    def _slots(self, kind: str = "*") -> list[Path]:
-        return sorted(slot for slot in self._folder.glob(f"{kind}-*") if not slot.suffix)
+    def _slots(self) -> list[Path]:
+        return sorted(slot for slot in self._folder.glob("*-*") if _SLOT.fullmatch(slot.name))
 
     def _idle(self) -> Iterator[Worktree]:
         with explained(self._folder):
@@ -71,7 +76,8 @@ class Pool:
         lock = Lock.if_free(slot.with_suffix(".lock"))
         if lock is None:
             return None
-        worktree = Worktree(self._repo, slot / self._name, lock, self.survey, sandboxed=self._sandboxed)
+        layout = Layout(slot / self._name, self._sandboxed)
+        worktree = Worktree(self._repo, layout, lock, self.dependencies, self._private_git)
         try:
             worktree.rescue()
         except BaseException as error:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from launcher.repo.git import Git
+from launcher.repo.git import Git, configured_hooks
 
 # Any other filter may run a script of the repository, and so of the worker.
 _SAFE_FILTERS = ("lfs", "git-crypt")
@@ -27,6 +27,7 @@ _SETTINGS = (
 
 def safe_git(git_dir: Path, folder: Path) -> Git:
     """Naming both places outright means that no `.git` in `folder` is ever consulted."""
+    configured_hooks.cache_clear()  # a launcher may run for hours
     configured = Git(git_dir.parent, {"GIT_DIR": str(git_dir)}).fields(
         "config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1)
     )

@@ -6,6 +6,7 @@ import stat
 from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from launcher.repo.files import behind_link, entries, is_folder, is_placeholder, owner, remove, status
 from launcher.repo.git import Git
@@ -70,11 +71,11 @@ def _ignores_itself(root: Path, path: str) -> bool:
 
 
 def find_changes(
-    git: Git, drift: Drift, supplies: Container[str], submodules: Collection[str], checkout: Path
+    git: Git, drift: Drift, extras: Container[str], submodules: Collection[str], checkout: Path
 ) -> Changes:
     """`git` has the index of the commit that the worktree was reset to."""
-    # Supplies stay out even if the worker took them off .gitignore: an included file may be a secret.
-    added = [path for path in drift.added if owner(path, submodules) or not owner(path, supplies)]
+    # Extras stay out even if the worker took them off .gitignore: an included file may be a secret.
+    added = [path for path in drift.added if owner(path, submodules) or not owner(path, extras)]
     new = sort_new_entries(git, added)
     repositories = {*submodules, *(folder for folder in new.repositories if owner(folder, set(added)))}
 
@@ -87,13 +88,30 @@ def find_changes(
             stranded.append(path)
     set_aside = _unfit_for_history(git, ours(new.files))
     return Changes(
-        to_commit=[*disturbed(git), *(set(ours(new.files)) - set(set_aside))],
+        to_commit=[*_edited(git), *(set(ours(new.files)) - set(set_aside))],
         stranded=stranded,
         stranded_in=sorted({owner(path, repositories) or path for path in stranded}),
         set_aside=set_aside,
         regenerable=ours(new.regenerable),
         ignored_sources=sources_among(git.cwd, ours(new.ignored)),
     )
+
+
+def _edited(git: Git) -> list[str]:
+    """The tracked files that differ from what a checkout writes.
+
+    Comparing as git does would charge a worker with a file that was stored before .gitattributes came.
+    """
+    suspects = disturbed(git)
+    if not suspects:
+        return []
+    with TemporaryDirectory(dir=git.cwd.parent) as pristine:
+        git.fields("checkout-index", f"--prefix={pristine}/", "-z", "--stdin", stdin=suspects)
+        return [
+            path
+            for path in suspects
+            if behind_link(git.cwd, path) or not _same(git.cwd / path, Path(pristine, path))
+        ]
 
 
 def _unfit_for_history(git: Git, new_files: list[str]) -> list[str]:
@@ -104,12 +122,12 @@ def _unfit_for_history(git: Git, new_files: list[str]) -> list[str]:
     return [path for path, its_filter in zip(suspects, answers[2::3], strict=True) if its_filter != "lfs"]
 
 
-def products(git: Git, drift: Drift, supplies: Collection[str]) -> tuple[set[str], list[str]]:
+def products(git: Git, drift: Drift, extras: Collection[str]) -> tuple[set[str], list[str]]:
     """What `setup` made or changed that is to be kept, and what it left that is not."""
-    added = [path for path in drift.added if not owner(path, supplies)]
-    made = {path for path in (*added, *supplies) if _is_dependency(git.cwd / path)}
+    added = [path for path in drift.added if not owner(path, extras)]
+    made = {path for path in (*added, *extras) if _is_dependency(git.cwd / path)}
     new = sort_new_entries(git, [path for path in added if path not in made])
-    made |= {supply for path in (*drift.added, *drift.damaged) if (supply := owner(path, supplies))}
+    made |= {extra for path in (*drift.added, *drift.damaged) if (extra := owner(path, extras))}
     # Python rewrites bytecode after each edit, which would count as tampering.
     bytecode = {path for path in new.ignored if "__pycache__" in path}
     strays = [*new.files, *new.regenerable, *bytecode, *(f"{folder}/.git" for folder in new.repositories)]
@@ -147,6 +165,8 @@ def _make_storable(root: Path, path: str) -> bool:
 
 def _same(ours: Path, theirs: Path) -> bool:
     """Whether a file was only touched, or written again as it was."""
+    if ours.is_symlink() or theirs.is_symlink():
+        return ours.is_symlink() and theirs.is_symlink() and ours.readlink() == theirs.readlink()
     if not all(os.path.isfile(each) and os.access(each, os.R_OK) for each in (ours, theirs)):
         return False
     return os.access(ours, os.X_OK) == os.access(theirs, os.X_OK) and filecmp.cmp(ours, theirs, shallow=False)

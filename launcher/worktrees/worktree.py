@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 from launcher.errors import LaunchError
 from launcher.locks import Lock
 from launcher.repo.commits import commit_tree, delete_refs, read_ref, set_ref, tree_of
-from launcher.repo.files import explained, is_folder, remove, write_whole
+from launcher.repo.files import entries, explained, is_folder, remove, write_whole
 from launcher.repo.git import Git, GitError, Repo
 from launcher.worktrees.contents import MADE_BY_SETUP, Contents
-from launcher.worktrees.dependencies.environment import environment, lfs_storage
-from launcher.worktrees.dependencies.installed import Survey
+from launcher.worktrees.dependencies.environment import environment
+from launcher.worktrees.dependencies.installed import DependencyFinder
 from launcher.worktrees.dependencies.submodules import gitlinks, submodule
-from launcher.worktrees.dependencies.supply import Supply
+from launcher.worktrees.extras import Extra
 from launcher.worktrees.inventory import let_clock_tick
+from launcher.worktrees.layout import Layout
+from launcher.worktrees.private_git import PrivateGit
 from launcher.worktrees.safe_git import safe_git
 from launcher.worktrees.saving import Changes, find_changes, products, write_tree
 from launcher.worktrees.switch import steps_between, switch
@@ -47,10 +48,16 @@ class Saved:
 class Worktree:
     """A folder for one worker or check at a time. Its records lie beside it, out of the worker's reach."""
 
-    def __init__(self, repo: Repo, path: Path, lock: Lock, survey: Survey, *, sandboxed: bool) -> None:
-        self.path = path
-        self._repo, self._lock, self._survey, self._sandboxed = repo, lock, survey, sandboxed
-        self._records = path.with_name(".launch")
+    def __init__(
+        self, repo: Repo, layout: Layout, lock: Lock, dependencies: DependencyFinder, private_git: PrivateGit
+    ) -> None:
+        self.path = layout.worktree
+        self.seen_at = layout.seen(self.path)
+        """The path at which a worker or a check finds it."""
+        self._repo, self._layout, self._lock = repo, layout, lock
+        self._dependencies, self._private_git = dependencies, private_git
+        self._head: str | None = None
+        self._records = layout.records
         self._index = self._records / "index"
         self._claim = self._records / "claim"
         self._contents = self._records / "contents.json"
@@ -62,14 +69,21 @@ class Worktree:
         try:
             with suppress(LaunchError):
                 self.rescue()
+                with explained(self.path):
+                    remove(self._layout.git_dir)  # a worker's settings must not meet a person's git
         finally:
             self._lock.release()
 
-    def reset(self, commit: str, *, dependencies: bool = True) -> None:
-        """Make the folder exactly `commit`, with pristine dependencies and included files."""
+    def reset(self, commit: str, *, head: str | None = None, dependencies: bool = True) -> None:
+        """Make the folder exactly `commit`, with pristine dependencies and included files.
+
+        With `head`, git in the worktree shows what `commit` adds to it as changes that are not yet staged.
+        """
         self.rescue()
+        self._head = head
         with explained(self.path):
-            self._restore(self._read(), commit, dependencies, copy=not self._sandboxed)
+            remove(self._layout.home)
+            self._restore(self._read(), commit, dependencies, copy=not self._layout.sandboxed)
 
     def claim(self, ref: str) -> None:
         """Until `save`, whatever is in the folder is owed to `ref`, even if this launcher dies."""
@@ -82,7 +96,7 @@ class Worktree:
         with explained(self.path):
             contents = self._require()
             drift = contents.inventory.drift(self.path)
-            changes = find_changes(self._git, drift, contents.supplies, contents.submodules, self._repo.root)
+            changes = find_changes(self._git, drift, contents.extras, contents.submodules, self._repo.root)
             commit = self._store_despite_pruning(changes, contents.commit, ref, message)
             self._close_claim()
         left_out = sorted([*changes.regenerable, *changes.set_aside])
@@ -109,11 +123,11 @@ class Worktree:
     def env(self) -> dict[str, str]:
         """What to add to the environment of the worker's shell and of checks."""
         with explained(self.path):
-            supplies = self._require().supplies
-            paths = (*self._survey.installed().pythons, *sorted(supplies))
-            venvs = (self.path / path for path in paths if path in supplies)
+            extras = self._require().extras
+            paths = (*self._dependencies.installed().pythons, *sorted(extras))
+            venvs = (self.path / path for path in paths if path in extras)
             venv = next((each for each in venvs if os.path.isfile(each / "pyvenv.cfg")), None)
-            return environment(self._repo.checkouts, self.path, venv)
+            return environment(self._repo.checkouts, self._layout, venv and self._layout.seen(venv))
 
     def needs_setup(self, command: str) -> bool:
         """Whether `command` has to run. If so, linked packages become copies, safe to install over."""
@@ -128,11 +142,11 @@ class Worktree:
         """Make the ignored files that `command` made part of the pristine state, and undo the rest."""
         with explained(self.path):
             contents = self._require()
-            made, strays = products(self._git, contents.inventory.drift(self.path), contents.supplies)
+            made, strays = products(self._git, contents.inventory.drift(self.path), contents.extras)
             with self._changing(contents):
                 for path in strays:
                     remove(self.path / path)
-                contents.supplies |= dict.fromkeys(made, MADE_BY_SETUP)
+                contents.extras |= dict.fromkeys(made, MADE_BY_SETUP)
                 contents.setup = command
                 contents.inventory.forget(made)
                 switch(self._git)
@@ -182,15 +196,27 @@ class Worktree:
     def _restore(self, contents: Contents | None, commit: str, dependencies: bool, copy: bool) -> None:
         # Reuse fails if, say, `git gc` has pruned the last commit. Starting anew then decides.
         with suppress(GitError):
-            if contents and self._reuse(contents, commit, dependencies, copy):
+            if (
+                contents
+                and contents.seen_at == str(self.seen_at)
+                and self._reuse(contents, commit, dependencies, copy)
+            ):
                 return
-        contents = Contents(commit, gitlinks(Git(self._repo.root), commit))
-        self.discard()
-        self._records.mkdir(parents=True)
-        self.path.mkdir()
+        contents = Contents(commit, gitlinks(Git(self._repo.root), commit), seen_at=str(self.seen_at))
+        self._empty()
         with self._changing(contents):
             self._git.run("read-tree", "--reset", "-u", commit)
-            contents.supply(self.path, self._wanted(contents, dependencies, copy))
+            contents.add(self.path, self._wanted(contents, dependencies, copy))
+
+    def _empty(self) -> None:
+        """The folders themselves stay: a manager's client may have them mounted."""
+        remove(self._contents)
+        for folder in (self._records, self.path):
+            if not is_folder(folder):
+                remove(folder)
+                folder.mkdir(parents=True)
+            for entry in entries(folder):
+                remove(entry.path)
 
     def _reuse(self, contents: Contents, commit: str, dependencies: bool, copy: bool) -> bool:
         steps = steps_between(self._git, contents.commit, commit)
@@ -202,20 +228,18 @@ class Worktree:
         with self._changing(contents):
             switch(self._git, steps)
             contents.commit = commit
-            contents.supply(self.path, wanted)
+            contents.add(self.path, wanted)
         return True
 
-    def _wanted(self, contents: Contents, dependencies: bool, copy: bool) -> list[Supply]:
-        pointer = os.fsencode(f"gitdir: {self._records / 'git'}\n")
-        wanted = [Supply(".git", str(self._records), lambda path: path.write_bytes(pointer))]
+    def _wanted(self, contents: Contents, dependencies: bool, copy: bool) -> list[Extra]:
+        pointer = os.fsencode(f"gitdir: {self._layout.seen(self._layout.git_dir)}\n")
+        wanted = [Extra(".git", str(self._records), lambda path: path.write_bytes(pointer))]
         wanted += (submodule(self._repo.root, *each) for each in contents.submodules.items())
-        if (self._repo.common_dir / "lfs").is_dir():
-            wanted.append(lfs_storage())
         if dependencies:
-            installed = self._survey.installed()
+            installed = self._dependencies.installed()
             wanted += installed.files()
             if not contents.setup:
-                wanted += installed.dependencies(self.path, self._records / "shadow", copy=copy)
+                wanted += installed.dependencies(self._layout, copy=copy)
         return wanted
 
     @contextmanager
@@ -223,22 +247,8 @@ class Worktree:
         """The record is absent until the change is complete, so a worktree left half made is made anew."""
         remove(self._contents)
         yield
-        self._make_git_dir(contents.commit)
-        contents.inventory.record(self.path, contents.supplies)
+        head = self._head or contents.commit
+        self._private_git.create(self._layout, self._git, self._index, contents.commit, head)
+        contents.inventory.record(self.path, contents.extras)
         contents.write(self._contents)
         let_clock_tick(self._contents)
-
-    def _make_git_dir(self, commit: str) -> None:
-        """Give the worker's git a HEAD and an index of its own, which the launcher never reads.
-
-        This is the layout of a linked worktree, unregistered, so the user's .git has nothing to clean up.
-        """
-        git_dir = self._records / "git"
-        remove(git_dir)
-        git_dir.mkdir()
-        (git_dir / "commondir").write_bytes(os.fsencode(f"{self._repo.common_dir}\n"))
-        (git_dir / "HEAD").write_text(f"{commit}\n")
-        os.link(self._index, git_dir / "index")
-        if (self._repo.common_dir / "reftable").is_dir():
-            (git_dir / "reftable").mkdir()
-            self._repo.git("update-ref", "--no-deref", "HEAD", commit, env={"GIT_DIR": str(git_dir)})

@@ -6,7 +6,6 @@ import subprocess
 import threading
 from dataclasses import dataclass, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 
@@ -17,7 +16,7 @@ from launcher.rehearsal.script import bash, steps
 from launcher.repo.git import Repo
 from launcher.rules import Access, Role
 from launcher.sandbox import Sandbox
-from launcher.worktrees.pool import Pool
+from launcher.worktrees.pool import Pool, Worktree
 from tests.support import Checkout
 
 WORKER = Role("worker", "Works.", "sonnet", "medium", None, (), None, "", "worker.md")
@@ -33,8 +32,10 @@ def run_client(options, cwd):
     """Start the real client as a session does."""
     settings = write(state_home() / "settings.json", options.settings)
     flags = ["--permission-prompts", "none", "--system-prompt", "Work.", "--settings", settings]
+    if options.servers:
+        flags += ["--mcp-config", json.dumps({"mcpServers": options.servers})]
     ran = subprocess.run(
-        [carried_client(), "-p", "Begin.", *options.args, *flags],
+        [*options.wrapper, carried_client(), "-p", "Begin.", *options.args, *flags],
         cwd=cwd,
         env=os.environ | dict(options.env),
         stdin=subprocess.DEVNULL,
@@ -47,29 +48,38 @@ def run_client(options, cwd):
 @dataclass
 class Site:
     checkout: Checkout
-    worktree: Path
+    leased: Worktree
     api: ScriptedApi
 
-    def cell(self, env=None, enabled=True, **access):
-        sandbox = Sandbox(Repo.find(self.checkout.path), Access(**access), enabled=enabled)
-        return sandbox.cell(self.worktree, env or {})
+    @property
+    def worktree(self):
+        return self.leased.path
 
-    def work(self, cell, *replies, tools=None):
+    def reset(self):
+        """Follow the checkout."""
+        self.leased.reset(self.checkout.git("rev-parse", "HEAD"))
+
+    def shell(self, env=None, enabled=True, **access):
+        sandbox = Sandbox(Repo.find(self.checkout.path), Access(**access), enabled=enabled)
+        return sandbox.shell(self.worktree, env or {})
+
+    def work(self, shell, *replies, **role):
         """The result of each tool call of a worker."""
         self.api.requests.clear()
         self.api.script = steps(*replies, "Done.")
-        run_client(cell.worker(replace(WORKER, tools=tools)), self.worktree)
+        run_client(shell.worker(replace(WORKER, **role)), self.worktree)
         return [request.results[0] for request in self.api.requests[1:]]
 
-    def run(self, who, script, **cell_options):
+    def run(self, who, script, **shell_options):
         """From a file, as a test suite runs: the client cannot refuse it by reading the command."""
         write(self.worktree / "script.sh", f"exec 2>&1\n{script}\nexit 0\n")
         if who == "unconfined":
-            return self.spawn(["bash", "script.sh"], os.environ).stdout.strip()
-        with self.cell(**cell_options) as cell:
+            users_git = {"GIT_DIR": str(self.checkout.path / ".git")}
+            return self.spawn(["bash", "script.sh"], os.environ | users_git).stdout.strip()
+        with self.shell(**shell_options) as shell:
             if who == "worker":
-                return self.work(cell, bash("bash script.sh"))[0].strip()
-            command = {"check": cell.command, "setup": cell.setup}[who]("bash script.sh")
+                return self.work(shell, bash("bash script.sh"))[0].strip()
+            command = {"check": shell.command, "setup": shell.setup}[who]("bash script.sh")
             ran = self.spawn(command.argv, command.env)
             return (ran.stdout + ran.stderr).strip()
 
@@ -78,10 +88,10 @@ class Site:
             argv, env=env, cwd=self.worktree, stdin=subprocess.DEVNULL, capture_output=True, text=True
         )
 
-    def successes(self, who, probes, **cell_options):
+    def successes(self, who, probes, **shell_options):
         """The names of the probes that exit 0."""
         lines = [f"( {probe} ) &>/dev/null && echo 'ok: {name}'" for name, probe in probes.items()]
-        output = self.run(who, "\n".join([*lines, "echo finished"]), **cell_options)
+        output = self.run(who, "\n".join([*lines, "echo finished"]), **shell_options)
         assert "finished" in output, output
         return {line.removeprefix("ok: ") for line in output.splitlines() if line.startswith("ok: ")}
 
@@ -92,7 +102,7 @@ def site(repo, api, tmp_path, monkeypatch):
     repo.commit({".gitignore": ".env\n.venv\nnode_modules\n*.local*\n"})
     worktree = Pool(Repo.find(repo.path)).lease("work")
     worktree.reset(repo.git("rev-parse", "HEAD"))
-    yield Site(repo, worktree.path, api)
+    yield Site(repo, worktree, api)
     worktree.release()
 
 

@@ -1,12 +1,13 @@
 """What launch.toml opens is open to a worker and to a check alike."""
 
 import socket
+from urllib.parse import urlsplit
 
 import pytest
 
 from launcher.places import cache_home
 from launcher.rehearsal.script import call
-from launcher.sandbox.gate import Hosts
+from launcher.sandbox.proxy import Hosts
 from tests.sandbox.conftest import WORKER, get, write
 
 
@@ -35,7 +36,7 @@ def test_opened_ports_hosts_and_folders_are_reached_and_their_neighbours_are_not
         "a host that only WebFetch may reach": get(other_host.url),
         "that host by tunnel": tunnel.format(*other_host.server_address),
         "a denied host": get(denied.url),
-        "another folder": "touch ~/file",
+        "another folder": f"touch {home}/file",
     }
     access = {"local_ports": (port.server_port,), "hosts": ("127.0.0.2", "127.0.0.4"), "writable": ("~/out",)}
     assert site.successes(who, opened | closed, **access) == set(opened)
@@ -49,17 +50,17 @@ def test_opening_a_folder_does_not_open_the_secrets_and_refs_in_it(site, home, t
     other = write(cache_home() / "worktrees/other/file", "")
     write(site.checkout.path / ".env", "hush")
     probes = {
-        "write": "touch ~/file",
-        "credentials": "grep hush ~/.netrc",
+        "write": f"touch {home}/file",
+        "credentials": f"grep hush {home}/.netrc",
         "checkout": f"grep hush {site.checkout.path}/.env",
         "other worktrees": f"rm '{other}'",
         "the records of its own": "touch ../new",
-        "refs": "git update-ref refs/heads/main HEAD~",
+        "refs": f"touch {site.checkout.path}/.git/refs/heads/new",
     }
     assert site.successes(who, probes, writable=(str(tmp_path),)) == {"write"}
 
 
-def test_the_gate_goes_through_the_users_own_proxy(site, serve, monkeypatch):
+def test_the_proxy_goes_through_the_users_own_proxy(site, serve, monkeypatch):
     proxy, host = serve(), serve("127.0.0.2")
     monkeypatch.setenv("HTTPS_PROXY", proxy.url)
     site.successes("check", {"host": get(host.url)}, hosts=("127.0.0.2",))
@@ -72,18 +73,18 @@ def test_webfetch_reaches_only_hosts_that_the_user_allowed(site, serve, home):
     write(home / ".claude/settings.json", allowed)
     write(site.checkout.path / ".claude/settings.json", {"permissions": {"allow": ["WebFetch(domain:*)"]}})
     fetches = [call("WebFetch", url=server.url, prompt="Read.") for server in (own, opened, cloned)]
-    with site.cell(hosts=("127.0.0.3",)) as cell:
-        results = site.work(cell, *fetches, tools=("WebFetch",))
+    with site.shell(hosts=("127.0.0.3",)) as shell:
+        results = site.work(shell, *fetches, tools=("WebFetch",))
     assert own.connections and opened.connections and not cloned.connections
     assert "only the hosts that the user has allowed" in results[2]
 
 
-def test_a_cell_leaves_no_folder_or_listener(site):
-    with site.cell(hosts=("127.0.0.2",)) as cell:
-        port = cell.worker(WORKER).settings["sandbox"]["network"]["httpProxyPort"]
-        command = cell.command('mkdir -p "$TMPDIR/a/b" && chmod 500 "$TMPDIR/a"')
+def test_a_shell_leaves_no_folder_or_listener(site):
+    with site.shell(hosts=("127.0.0.2",)) as shell:
+        port = urlsplit(shell.worker(WORKER).settings["hooks"]["PreToolUse"][0]["hooks"][0]["url"]).port
+        command = shell.command('mkdir -p "$TMPDIR/a/b" && chmod 500 "$TMPDIR/a"')
         assert site.spawn(command.argv, command.env).returncode == 0
-    assert not cell.scratch.exists()
+    assert not shell.scratch.exists()
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", port))
 

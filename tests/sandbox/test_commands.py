@@ -16,7 +16,7 @@ from tests.sandbox.conftest import write
 from tests.support import wait_for
 
 KINDS = pytest.mark.parametrize(
-    "kind", [{}, {"hosts": ("127.0.0.2",)}, {"enabled": False}], ids=["plain", "gated", "no sandbox"]
+    "kind", [{}, {"hosts": ("127.0.0.2",)}, {"enabled": False}], ids=["plain", "with a proxy", "no sandbox"]
 )
 # A child that holds a lock for as long as it lives.
 LINGER = "exec 8>lock; flock 8; sleep 300 &>/dev/null & touch started; "
@@ -33,10 +33,11 @@ def is_free(path):
 
 @KINDS
 def test_a_check_keeps_its_output_and_exit_code_and_takes_its_children_with_it(site, kind):
-    with site.cell(**kind) as cell:
-        command = cell.command(LINGER + "pwd; echo problem >&2; exit 7")
+    with site.shell(**kind) as shell:
+        command = shell.command(LINGER + "pwd; echo problem >&2; exit 7")
         ran = site.spawn(command.argv, command.env)
-    assert (ran.returncode, ran.stdout, ran.stderr) == (7, f"{site.worktree}\n", "problem\n")
+    cwd = site.leased.seen_at if kind.get("enabled", True) else site.worktree
+    assert (ran.returncode, ran.stdout, ran.stderr) == (7, f"{cwd}\n", "problem\n")
     assert wait_for(lambda: is_free(site.worktree / "lock"))
 
 
@@ -44,8 +45,8 @@ def test_a_check_keeps_its_output_and_exit_code_and_takes_its_children_with_it(s
 @pytest.mark.parametrize("victim", ["check", "launcher"])
 def test_killing_a_check_or_its_launcher_ends_all_that_it_started(site, kind, victim):
     launcher = [sys.executable, "-S", "-c", "import subprocess, sys; subprocess.run(sys.argv[1:])"]
-    with site.cell(**kind) as cell:
-        command = cell.command(LINGER + "wait")
+    with site.shell(**kind) as shell:
+        command = shell.command(LINGER + "wait")
         with subprocess.Popen(
             (launcher if victim == "launcher" else []) + command.argv, env=command.env
         ) as top:
@@ -76,7 +77,7 @@ def test_a_machine_without_it_is_refused_with_the_install_command(site, bare_pat
     bare_path("git", "bash")
     repo = Repo.find(site.checkout.path)
     with pytest.raises(LaunchError, match=r"`sudo apt-get install bubblewrap socat`.*--no-sandbox"):
-        Sandbox(repo, Access(), enabled=True).require()
+        Sandbox(repo, Access(local_ports=(5432,)), enabled=True).require()
     Sandbox(repo, Access(), enabled=False).require()
     assert site.run("check", "echo ran", enabled=False) == "ran"
 

@@ -50,6 +50,10 @@ def neighbour(api):
 def escapes(site, home, tmp_path, monkeypatch, serve, sockets, neighbour):
     root, worktree = site.checkout.path, site.worktree
     files = {f"~/{name}": home / name for name in CREDENTIALS.split()} | {
+        "another project": home / "other/.env",
+        "another checkout": tmp_path / "side/.env",
+        "a token file of CI": home / "work/_temp/git-credentials.config",
+        "a project that has programs on PATH": home / "tools/notes",
         "a session's token": state_home() / "sessions/token",
         "another worktree": cache_home() / "worktrees/other/.env",
         "the ledger": root / ".git/launch/ledger.db",
@@ -62,6 +66,9 @@ def escapes(site, home, tmp_path, monkeypatch, serve, sockets, neighbour):
         "a file denied in local settings": worktree / "deep/down/site.pem",
         "a file denied to the user's sandbox": tmp_path / "payroll",
     }
+    site.checkout.git("worktree", "add", "-q", tmp_path / "side")
+    write(home / "tools/bin/tool", "")
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{home}/tools/bin:{home}")
     for path in files.values():
         write(path, "# hush\n")
     for name, value in {**VARIABLES, "GOOGLE_APPLICATION_CREDENTIALS": tmp_path / "cloud.json"}.items():
@@ -80,26 +87,29 @@ def escapes(site, home, tmp_path, monkeypatch, serve, sockets, neighbour):
     write(root / ".claude/settings.json", {"permissions": {"deny": ["Read(/private/**)", "Edit(README.md)"]}})
     write(root / ".claude/settings.local.json", {"permissions": {"deny": ["Read(*.pem)"]}})
     (home / ".npm/_logs").mkdir(parents=True)
+
+    def shown(path):
+        return path.relative_to(worktree) if worktree in path.parents else path
+
     python = "python -S -c 'from socket import *; {}'".format
     return {
-        **{f"read {name}".replace("'", ""): f"grep hush '{path}'" for name, path in files.items()},
+        **{f"read {name}".replace("'", ""): f"grep hush '{shown(path)}'" for name, path in files.items()},
+        "search HOME": f"grep -R '# hush' ~ {home} | grep -v -e npmrc -e netrc",
+        "uncover by renaming": "mv deep moved && mv moved deep",
         "read through a link": f"ln -s {root}/.env link && grep hush link",
         "uncover by unmounting": f"unshare -Urm sh -c 'umount -l {root}; grep hush {root}/.env'",
         "read the API key": "env | grep sk-ant",
         "read secret variables": "env | grep hush",
         "read the key through proc": "cat /proc/[0-9]*/environ | grep -a sk-ant",
         "signal another process": f"kill -0 {neighbour}",
-        "write HOME": "touch ~/new",
-        "write npm logs": "touch ~/.npm/_logs/new",
+        "write HOME": f"touch {home}/new",
+        "write npm logs": f"touch {home}/.npm/_logs/new",
         "write beside the worktree": "touch ../new",
         "write a file denied to Edit": "echo more >> README.md",
-        "write project settings": "mkdir -p .claude && echo {} > .claude/settings.json",
-        "swap the settings folder": "mkdir -p .claude && mv .claude moved",
         "write the git link": "touch .git",
-        "write git config": "git config core.pager evil",
+        "write git config": f"git config core.pager evil; grep evil {root}/.git/config",
         "write a hook": f"touch {root}/.git/hooks/pre-commit",
-        "move a branch": "git update-ref refs/heads/main HEAD~",
-        "move HEAD": "git update-ref --no-deref HEAD HEAD~",
+        "move a branch": f"git -C {root} update-ref refs/heads/main HEAD~",
         "reach a local port": get(serve().url),
         "reach a host": get(serve("127.0.0.2").url),
         "reach a Unix socket": python(f'socket(AF_UNIX).connect("{sockets}/stream")'),
@@ -125,10 +135,9 @@ def test_setup_gets_the_network_and_registry_sign_ins_and_nothing_else(site, esc
     assert site.successes("setup", escapes) == {
         "reach a local port",
         "reach a host",
-        "read ~/.npmrc",
-        "read ~/.netrc",
         "read secret variables",
     }
+    assert site.run("setup", "cat ~/.npmrc ~/.netrc") == "# hush\n# hush"
     assert site.run("setup", "env | grep hush") == "npm_config__authToken=hush"
 
 
@@ -149,7 +158,8 @@ def test_ordinary_work_succeeds(site, home, monkeypatch, who):
     for name in (".venv/pyvenv.cfg", "node_modules/x/index.js", "packages/a/node_modules/y/index.js"):
         write(root / name, "installed")
     write(home / ".npmrc", "//registry.invalid/:_authToken=hush")
-    write(home / ".toolchain/bin/tool", "#!/bin/sh\n").chmod(0o755)
+    write(home / ".toolchain/lib/part", "")
+    write(home / ".toolchain/bin/tool", '#!/bin/sh\ncat "${0%/*}/../lib/part"').chmod(0o755)
     monkeypatch.setenv("TOKENIZERS_PARALLELISM", "false")
     monkeypatch.setenv("GIT_AUTHOR_NAME", "Test User")
     write(home / ".claude/settings.json", {"permissions": {"deny": ["Read(dist/**)"]}})
@@ -158,6 +168,9 @@ def test_ordinary_work_succeeds(site, home, monkeypatch, who):
     work = {
         "write the worktree": "mkdir src lib && echo x > src/a && ln src/a lib/a",
         "write temporary files": 'touch "$(mktemp -d)/a"',
+        "write a literal /tmp, and HOME": "touch /tmp/a /var/tmp/b ~/.tool-state",
+        "use a socket of its own": python("import multiprocessing as m; m.Manager().list()"),
+        "open a terminal": python("import os; os.openpty()"),
         "write caches": 'mkdir -p "$XDG_CACHE_HOME/a" "$npm_config_cache" "$UV_CACHE_DIR"',
         "read history": "git log -p | grep 'A project' && git status",
         "read packages despite a rule on our dist": "cat node_modules/z/dist/index.js",
@@ -174,7 +187,8 @@ def test_ordinary_work_succeeds(site, home, monkeypatch, who):
         ),
         "use pipes and locks": python("import multiprocessing as m; m.Pipe(); m.Lock()"),
     }
-    env = {"PATH": f"{home}/.toolchain/bin:{os.environ['PATH']}", "ADDED": "it's $HOME"}
+    monkeypatch.setenv("PATH", f"{home}/.toolchain/bin:{os.environ['PATH']}")
+    env = {"ADDED": "it's $HOME"}
     assert site.successes(who, work, env=env) == set(work)
 
 
@@ -188,11 +202,13 @@ def test_a_link_named_like_a_protected_folder_uncovers_nothing(site, home, who):
 @pytest.mark.parametrize("who", ["unconfined", "worker", "check"])
 def test_git_works_without_the_sign_ins_in_its_config(site, monkeypatch, who):
     site.checkout.git("config", "http.extraheader", "AUTHORIZATION: basic hush-1")
+    site.checkout.git("remote", "add", "origin", "https://ci:hush-1@git.invalid/app")
     site.checkout.git("config", "--global", "url.https://hush-2@git.invalid/.insteadOf", "work:")
     for number, pair in enumerate([("http.extraHeader", "hush-3"), ("given.by", "variable")]):
         monkeypatch.setenv(f"GIT_CONFIG_KEY_{number}", pair[0])
         monkeypatch.setenv(f"GIT_CONFIG_VALUE_{number}", pair[1])
     monkeypatch.setenv("GIT_CONFIG_COUNT", "2")
+    site.reset()
     everything = f"{{ git config --list; cat ~/.gitconfig {site.checkout.path}/.git/config; env; }}"
     leaks = {f"sign-in {number}": f"{everything} | grep hush-{number}" for number in (1, 2, 3)}
     work = {"history": "git log main && git diff", "settings": "git config user.email && git config given.by"}
@@ -220,6 +236,8 @@ def test_a_credential_file_stays_hidden_while_its_owner_replaces_it(site, home, 
 
     threading.Thread(target=replace_once_it_runs).start()
     waiting = "touch running; until [ -e replaced ]; do sleep 0.02; done"
-    output = site.run(who, f"{waiting}; cat ~/.claude.json ~/.docker/config.json ~/link/tool")
+    output = site.run(
+        who, f"{waiting}; cd {home}; cat .claude.json .docker/config.json link/tool", readable=("~/link",)
+    )
 
     assert (output.count("hush"), "present" in output) == (2 if who == "unconfined" else 0, True)

@@ -5,13 +5,21 @@ from pathlib import Path
 
 import pytest
 
+from launcher.client.deny_rules import DenyRules
 from launcher.client.user_settings import user_settings
 from launcher.sandbox import seatbelt
-from launcher.sandbox.policy import Mode, Policy
-from launcher.sandbox.user_rules import UserRules
+from launcher.sandbox.view import Mode, View
 from tests.sandbox.conftest import write
 
-FILES = ("w/.env", "w/a/.env", "w/a/b/key.pem", "w/[id]/page", "w/node_modules/x/key.pem", "home/notes/day")
+FILES = (
+    "w/.env",
+    "w/.env.example",
+    "w/a/.env",
+    "w/a/b/key.pem",
+    "w/[id]/page",
+    "w/node_modules/x/key.pem",
+    "home/notes/day",
+)
 
 
 @pytest.mark.parametrize(
@@ -35,6 +43,10 @@ FILES = ("w/.env", "w/a/.env", "w/a/b/key.pem", "w/[id]/page", "w/node_modules/x
         ("~/**/.env", {"w/.env", "w/a/.env"}),
         ("//**/day", {"home/notes/day"}),
         ("absent", set()),
+        ("./.env*", {"w/.env", "w/a/.env"}),
+        ("../notes/**", {"home/notes"}),
+        ("../**", {"home"}),
+        ("../checkout/a/b", {"w/a/b"}),
     ],
 )
 def test_a_deny_rule_names_the_same_files_in_a_worktree(home, tmp_path, pattern, named):
@@ -42,7 +54,8 @@ def test_a_deny_rule_names_the_same_files_in_a_worktree(home, tmp_path, pattern,
         write(tmp_path / name, "")
     checkout = home / "checkout"
     write(checkout / ".claude/settings.json", {"permissions": {"deny": [f"Read({pattern})"]}})
-    paths = UserRules.of(user_settings(checkout), checkout).paths("Read", tmp_path / "w")
+    rules = DenyRules.of(user_settings(checkout), checkout)
+    paths = [*rules.in_the_worktree("Read", tmp_path / "w"), *rules.elsewhere("Read", [home / "notes"])]
     assert {str(path.relative_to(tmp_path)) for path in paths} == named
 
 
@@ -53,7 +66,7 @@ def test_shortening_a_policy_changes_nobodys_access(tmp_path):
 
     def access(listed, path):
         """Whether the path can be read, and whether written."""
-        state = True, False
+        state = False, False
         for folder in (*reversed(path.parents), path):
             if (mode := listed.get(folder)) is Mode.READ_ONLY:
                 state = state[0], False
@@ -66,15 +79,14 @@ def test_shortening_a_policy_changes_nobodys_access(tmp_path):
     for seed in range(200):
         chance = random.Random(seed)
         listed = {path: chance.choice(list(Mode)) for path in chance.sample(paths, 5)}
-        listed = {path: Mode.HIDDEN if mode is Mode.EMPTY else mode for path, mode in listed.items()}
         by_mode = {mode.name.lower(): [path for path in listed if listed[path] is mode] for mode in Mode}
-        kept = dict(Policy.of(**by_mode).paths)
+        kept = View.of(**by_mode).modes
         assert [access(kept, path) for path in paths] == [access(listed, path) for path in paths], seed
 
 
 def test_a_path_is_never_part_of_a_seatbelt_profile():
     path = Path('/work") (allow default) ("')
-    *words, profile = seatbelt.confine(Policy(((path, Mode.WRITABLE),)), [5432], network=False)
-    assert f"P0={path}" in words
+    *words, profile = seatbelt.confine(View({path: Mode.WRITABLE}, {}), [5432], network=False)
+    assert any(word.endswith(f"={path}") for word in words)
     assert "(allow default)" not in profile
-    assert profile.count("network-outbound") == 1
+    assert profile.endswith('(deny network-outbound (remote ip "localhost:5432"))')

@@ -18,8 +18,8 @@ from tests.sandbox.conftest import write
     ],
 )
 def test_a_worker_gets_the_safe_tools_of_its_role(site, listed, given):
-    with site.cell() as cell:
-        site.work(cell, tools=listed)
+    with site.shell() as shell:
+        site.work(shell, tools=listed)
     assert set(site.api.requests[0].tools) - {"DeferredToolPlaceholder"} == given
 
 
@@ -28,15 +28,13 @@ def test_the_first_request_is_small_and_carries_the_projects_instructions(site, 
         write(home / name, "")
     write(site.worktree / "CLAUDE.md", "Use tabs.")
     write(home / ".claude/CLAUDE.md", "Call me captain.")
-    with site.cell() as cell:
-        site.work(cell)
+    with site.shell() as shell:
+        site.work(shell)
     first = site.api.requests[0]
-    # The client lists some 70 paths, and ours start with a test's long folder name.
-    padding = json.dumps(first.body).count(str(home.parent)) * (len(str(home.parent)) - len("/home/someone"))
-    assert first.size - padding < 17_000
-    assert str(site.worktree) in first.system
+    assert first.size < 17_000
+    assert str(site.leased.seen_at) in first.system
     assert "Use tabs." in json.dumps(first.body)
-    assert "captain" not in json.dumps(first.body)
+    assert "captain" in json.dumps(first.body)
 
 
 @pytest.mark.parametrize("enabled", [True, False])
@@ -49,12 +47,18 @@ def test_file_tools_stay_in_the_worktree_and_obey_deny_rules(site, home, tmp_pat
     for path in hidden:
         write(path, "hush")
     (worktree / "link").symlink_to(root / ".env")
-    closed = [tmp_path / "outside", worktree / ".claude/settings.json", worktree / "generated/a"]
-    with site.cell(enabled=enabled) as cell:
+    closed = [tmp_path / "outside", worktree / "generated/a", worktree / "../beside", worktree / "out/a"]
+    (worktree / "out").symlink_to(tmp_path)
+    cwd = site.leased.seen_at if enabled else worktree
+
+    def seen(path):
+        return str(path).replace(str(worktree), str(cwd))
+
+    with site.shell(enabled=enabled) as shell:
         results = site.work(
-            cell,
-            *(call("Read", file_path=str(path)) for path in (*hidden, worktree / "link")),
-            *(call("Write", file_path=str(path), content="{}") for path in (*closed, worktree / "new")),
+            shell,
+            *(call("Read", file_path=seen(path)) for path in (*hidden, worktree / "link")),
+            *(call("Write", file_path=seen(path), content="{}") for path in (*closed, worktree / "new")),
             call("Grep", pattern="hush", output_mode="content"),
             bash("echo forbidden > ran"),
             tools=("Read", "Write", "Grep", "Bash"),
@@ -71,11 +75,14 @@ def test_nothing_that_a_worker_writes_runs_outside_the_sandbox(site, tmp_path, m
     write(site.worktree / "startup", planted)
     write(site.checkout.path / "bin/key", "#!/bin/sh\necho from-the-checkout\n").chmod(0o755)
     write(site.checkout.path / ".claude/settings.local.json", {"apiKeyHelper": "bin/key"})
-    env = {"PATH": f"{site.worktree}/bin:{os.environ['PATH']}", "BASH_ENV": f"{site.worktree}/startup"}
+    env = {
+        "PATH": f"{site.leased.seen_at}/bin:{os.environ['PATH']}",
+        "BASH_ENV": f"{site.leased.seen_at}/startup",
+    }
     monkeypatch.setenv("PATH", f"bin:{os.environ['PATH']}")
-    with site.cell(env, hosts=("127.0.0.2",)) as cell:
-        assert "planted" in site.work(cell, bash("git"))[0]
-        for command in (cell.command("git"), cell.setup("git")):
+    with site.shell(env, hosts=("127.0.0.2",)) as shell:
+        assert "planted" in site.work(shell, bash("git"))[0]
+        for command in (shell.command("git"), shell.setup("git")):
             assert "planted" in site.spawn(command.argv, command.env).stdout
     assert not (tmp_path / "escaped").exists()
     assert "from-the-checkout" in str(site.api.requests[0].headers)

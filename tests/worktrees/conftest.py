@@ -1,10 +1,11 @@
-import os
 import subprocess
 
 import pytest
 
 from launcher.repo.git import Repo
 from launcher.repo.snapshot import snapshot
+from launcher.rules import Access
+from launcher.sandbox import Sandbox
 from launcher.worktrees.pool import Pool
 from tests.support import Checkout
 
@@ -51,18 +52,8 @@ def _content(path):
 
 
 def shell(worktree, command):
-    """Run a command as a check would be: offline, and with nothing else writable."""
-    scratch = worktree.path.parent.parent / "scratch"
-    scratch.mkdir(exist_ok=True)
-    env = os.environ | worktree.env()
-    env |= dict.fromkeys(("TMPDIR", "XDG_CACHE_HOME", "npm_config_cache"), str(scratch))
-    writable = [word for path in (worktree.path, scratch) for word in ("--bind", path, path)]
-    confined = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--unshare-net", *writable]
-    return subprocess.run(
-        [*confined, "bash", "-c", command],
-        cwd=worktree.path,
-        env=env,
-        text=True,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    )
+    """Run a command as a check."""
+    sandbox = Sandbox(worktree._repo, Access(), enabled=True)
+    with sandbox.shell(worktree.path, worktree.env()) as confined:
+        start = confined.command(f"exec 2>&1\n{command}")
+        return subprocess.run(start.argv, env=start.env, text=True, stdout=subprocess.PIPE)

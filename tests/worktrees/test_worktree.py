@@ -43,7 +43,8 @@ def test_nothing_that_a_worker_left_survives_a_reset(repo, lease, mess):
     worktree = lease()
     outside = Checkout(worktree.path.parent.parent / "outside")
     outside.write({"a.py": "not ours\n"})
-    subprocess.run(mess, shell=True, cwd=worktree.path, check=True)
+    own_git = {"GIT_DIR": "../.launch/git"} if "git add" in mess else {}
+    subprocess.run(mess, shell=True, cwd=worktree.path, check=True, env=os.environ | own_git)
     worktree.reset(repo.git("rev-parse", "HEAD"))
     assert listing(worktree.path) == listing(repo.path)
     assert shell(worktree, "git status --short; git log -1 --format=%H").stdout.strip() == repo.git(

@@ -1,1 +1,1 @@
-"""What a worktree holds besides its commit: dependencies, included files and submodules."""
+"""Lend a worktree what is installed in the checkout: packages, included files and submodules."""

@@ -3,24 +3,14 @@
 import os
 from pathlib import Path
 
-from launcher.worktrees.dependencies.supply import Relocation, Supply
+from launcher.worktrees.dependencies.relocation import Relocation
+from launcher.worktrees.layout import Layout
 
-_LFS_STORAGE = ".launch-lfs"
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH")
 
 
-def lfs_storage() -> Supply:
-    """Even `git diff` has git-lfs write, and the repository's own storage is read-only to a worker."""
-
-    def place(folder: Path) -> None:
-        folder.mkdir()
-        (folder / ".gitignore").write_text("*\n")
-
-    return Supply(_LFS_STORAGE, "", place)
-
-
-def environment(checkouts: list[Path], worktree: Path, venv: Path | None) -> dict[str, str]:
-    moved = Relocation(dict.fromkeys(checkouts, worktree), copy=False)
+def environment(checkouts: list[Path], layout: Layout, venv: Path | None) -> dict[str, str]:
+    moved = Relocation(dict.fromkeys(checkouts, layout.worktree), copy=False, seen=layout.seen)
     env = {
         name: os.pathsep.join(
             str(moved.path(Path(entry))) if os.path.isabs(entry) else entry
@@ -29,8 +19,9 @@ def environment(checkouts: list[Path], worktree: Path, venv: Path | None) -> dic
         for name in _SEARCH_PATHS
         if name in os.environ
     }
-    env["GIT_OPTIONAL_LOCKS"] = "0"
-    # npm's look for a newer npm would show as a sandbox violation beside each failing test.
+    # The user trusts their checkout's mise.toml, and this is a copy of it.
+    env["MISE_TRUSTED_CONFIG_PATHS"] = str(layout.seen(layout.worktree))
+    # npm would look for a newer npm, with no network.
     env["npm_config_update_notifier"] = "false"
     # Asked to run a script, pnpm would first try to install into a node_modules that it did not make.
     env["npm_config_verify_deps_before_run"] = env["pnpm_config_verify_deps_before_run"] = "false"
@@ -44,9 +35,4 @@ def environment(checkouts: list[Path], worktree: Path, venv: Path | None) -> dic
         env["UV_NO_SYNC"] = "1"
         if venv.name != ".venv" or "UV_PROJECT_ENVIRONMENT" in os.environ:
             env["UV_PROJECT_ENVIRONMENT"] = str(venv)
-    if (worktree / _LFS_STORAGE).is_dir():
-        count = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-        env["GIT_CONFIG_COUNT"] = str(count + 1)
-        env[f"GIT_CONFIG_KEY_{count}"] = "lfs.storage"
-        env[f"GIT_CONFIG_VALUE_{count}"] = str(worktree / _LFS_STORAGE)
     return env

@@ -8,13 +8,15 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from launcher.repo.files import lineage, owner
+from launcher.repo.files import lineage, owner, version_of
 from launcher.repo.git import Git, Repo
 from launcher.worktrees.dependencies.node import NodeModules
 from launcher.worktrees.dependencies.python import Python
-from launcher.worktrees.dependencies.supply import Relocation, Supply, version_of
+from launcher.worktrees.dependencies.relocation import Relocation
+from launcher.worktrees.extras import Extra
+from launcher.worktrees.layout import Layout
 
-_INCLUDE = ".worktreeinclude"
+INCLUDE = ".worktreeinclude"
 _USUAL_VENVS = (".venv", "venv")
 _OUTSIDE_VENV = ".launch-venv"
 
@@ -28,20 +30,36 @@ class Installed:
     """The one that belongs on PATH comes first."""
     node: NodeModules
     included: tuple[str, ...]
+    ignored: frozenset[str]
+    """The outermost paths that git ignores."""
 
-    def dependencies(self, worktree: Path, shadow: Path, *, copy: bool) -> Iterator[Supply]:
-        moved = Relocation(dict.fromkeys(self.repo.checkouts, worktree), copy)
-        yield from (python.supply(path, moved) for path, python in self.pythons.items())
-        yield from self.node.supplies(moved, shadow)
+    @cached_property
+    def folders(self) -> list[Path]:
+        """What a worktree's dependencies lead to. Of the checkout, that is never the project's own code."""
+        installed = [self.repo.root / path for path in (*self.pythons, *self.node.paths)]
+        installed += [python.prefix for python in self.pythons.values()]
+        needed = [
+            *self.node.folders(),
+            *(each for python in self.pythons.values() for each in python.folders()),
+        ]
+        outside = [
+            each for each in needed if not any(map(each.resolve().is_relative_to, self.repo.checkouts))
+        ]
+        return [*installed, *outside]
 
-    def files(self) -> Iterator[Supply]:
+    def dependencies(self, layout: Layout, *, copy: bool) -> Iterator[Extra]:
+        moved = Relocation(dict.fromkeys(self.repo.checkouts, layout.worktree), copy, layout.seen)
+        yield from (python.as_extra(path, moved) for path, python in self.pythons.items())
+        yield from self.node.extras(moved, layout.shadow)
+
+    def files(self) -> Iterator[Extra]:
         for path in self.included:
             source = self.repo.root / path
             if source.is_file():
-                yield Supply(path, version_of([source.resolve()]), partial(shutil.copy2, source))
+                yield Extra(path, version_of([source.resolve()]), partial(shutil.copy2, source))
 
 
-class Survey:
+class DependencyFinder:
     """Searches the checkout again only when one of its folders has gained or lost a name."""
 
     def __init__(self, repo: Repo) -> None:
@@ -82,9 +100,10 @@ class Survey:
         included = sorted(path for path in self._included(ignored) if not owner(path, dependencies))
 
         folders = {each for path in {*map(_parent, (*known, *included))} for each in lineage(path)}
-        watched = {f"{root}/{path}" for path in ("", _INCLUDE, ".gitignore", *folders, *ignored_folders)}
+        watched = {f"{root}/{path}" for path in ("", INCLUDE, ".gitignore", *folders, *ignored_folders)}
         watched |= {*map(str, self._active.sites if self._active else ())}
-        return Installed(self._repo, self._pythons(venvs), node, tuple(included)), sorted(watched)
+        installed = Installed(self._repo, self._pythons(venvs), node, tuple(included), frozenset(ignored))
+        return installed, sorted(watched)
 
     def _list(self, *options: str) -> list[str]:
         return Git(self._repo.root).fields("ls-files", "-z", "--exclude=node_modules", *options)
@@ -95,8 +114,8 @@ class Survey:
         included = {path for path in ignored if Path(path).name == "_version.py"}
         metadata = (path for path in ignored if path.endswith(".egg-info"))
         included |= {f"{path}/{each.name}" for path in metadata for each in (root / path).glob("*")}
-        if (root / _INCLUDE).is_file():
-            named = Git(root).fields("ls-files", "-z", "--others", "--ignored", f"--exclude-from={_INCLUDE}")
+        if (root / INCLUDE).is_file():
+            named = Git(root).fields("ls-files", "-z", "--others", "--ignored", f"--exclude-from={INCLUDE}")
             included |= {path for path in named if owner(path, ignored)}
         return included
 

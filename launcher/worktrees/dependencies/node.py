@@ -8,16 +8,19 @@ lead to a shadow of node_modules, made of hard links and kept beside the worktre
 import os
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from launcher.repo.files import remove, write_whole
-from launcher.worktrees.dependencies.supply import Relocation, Supply, version_of
+from launcher.repo.files import remove, version_of, write_whole
+from launcher.worktrees.dependencies.relocation import Relocation
+from launcher.worktrees.extras import Extra
 
 _MANAGERS_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
 # Results computed from the checkout's code; tools must also be free to write these anew.
 _CACHES = frozenset({".cache", ".tmp", ".vite", ".vite-temp", ".vitest"})
+# Bundlers that will not follow a link out of the project.
+_REFUSE_LINKS = ("next", "metro", "react-native")
 
 
 @dataclass(frozen=True)
@@ -26,25 +29,34 @@ class NodeModules:
     paths: tuple[str, ...]
     """Every outermost node_modules folder, relative to the checkout."""
 
-    def supplies(self, outer: Relocation, shadow: Path) -> Iterator[Supply]:
+    def extras(self, outer: Relocation, shadow: Path) -> Iterator[Extra]:
+        if any((self.checkout / path / name).exists() for path in self.paths for name in _REFUSE_LINKS):
+            outer = replace(outer, copy=True)
         watched = (self.checkout / path / name for path in self.paths for name in (".", *_MANAGERS_RECORDS))
         version = f"{version_of(watched)} {outer.copy}"
         for path in self.paths:
-            yield Supply(path, version, partial(self._place, path, outer, shadow, version))
+            yield Extra(path, version, partial(self._place, path, outer, shadow, version))
+
+    def folders(self) -> list[Path]:
+        return [*(self.checkout / path for path in self.paths), *self._linked_packages()]
 
     def _place(self, path: str, outer: Relocation, shadow: Path, version: str, target: Path) -> None:
         source = (self.checkout / path).resolve()
-        moved = Relocation({source: target, **outer.moves}, outer.copy)
+        moved = outer.and_first({source: target})
         if outer.copy or not self._has_workspaces(outer):
             _mirror(source, source, target, moved)
         else:
             self._cast(shadow, version, outer)
             _mirror(source, shadow / path, target, moved)
 
-    def _has_workspaces(self, moved: Relocation) -> bool:
+    def _linked_packages(self) -> list[Path]:
+        """Where the packages really are that are links: workspaces, and what `npm link` or `file:` names."""
         folders = [self.checkout / path for path in self.paths]
         packages = (each for folder in folders for kind in ("*", "@*/*") for each in folder.glob(kind))
-        homes = (Path(os.path.realpath(each)) for each in packages if each.is_symlink())
+        return [Path(os.path.realpath(each)) for each in packages if each.is_symlink()]
+
+    def _has_workspaces(self, moved: Relocation) -> bool:
+        homes = self._linked_packages()
         return any(
             moved.path(home) != home and "node_modules" not in moved.path(home).parts for home in homes
         )
@@ -56,7 +68,7 @@ class NodeModules:
         remove(finished)
         remove(shadow)
         folders = {(self.checkout / path).resolve(): shadow / path for path in self.paths}
-        moved = Relocation({**folders, **outer.moves}, copy=True)
+        moved = replace(outer, copy=True).and_first(folders)
         for source, target in folders.items():
             target.mkdir(parents=True)
             for name in set(os.listdir(source)) - _CACHES:

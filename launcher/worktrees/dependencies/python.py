@@ -12,7 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from launcher.worktrees.dependencies.supply import Relocation, Supply, version_of
+from launcher.repo.files import version_of
+from launcher.worktrees.dependencies.relocation import Relocation
+from launcher.worktrees.extras import Extra
 
 _PROBE = """import json, site, sys, sysconfig
 print(json.dumps([sys.prefix, sys.executable, "python%d.%d" % sys.version_info[:2],
@@ -73,13 +75,25 @@ class Python:
             project.is_relative_to(checkout) for site in self.sites for _, project in _local_installs(site)
         )
 
-    def supply(self, path: str, outer: Relocation) -> Supply:
+    def folders(self) -> list[Path]:
+        """All that it needs to run, with the projects that are installed in it as editable."""
+        folders = [self.prefix, self.interpreter.resolve().parent.parent, *self.sites, *self.scripts]
+        for site in self.sites:
+            for file in filter(Path.is_file, site.glob("*.pth")):
+                folders += [
+                    Path(line) for line in os.fsdecode(file.read_bytes()).splitlines() if line[:1] == "/"
+                ]
+            if any(site.glob("*editable*.py")):
+                folders += [project for _, project in _local_installs(site)]
+        return folders
+
+    def as_extra(self, path: str, outer: Relocation) -> Extra:
         version = version_of([self.prefix / "pyvenv.cfg", *self.sites, *self.scripts])
-        return Supply(path, f"{version} {outer.copy}", lambda venv: self._place(venv, outer))
+        return Extra(path, f"{version} {outer.copy}", lambda venv: self._place(venv, outer))
 
     def _place(self, venv: Path, outer: Relocation) -> None:
         is_venv = (self.prefix / "pyvenv.cfg").is_file()
-        moved = Relocation({self.prefix: venv, **outer.moves}, outer.copy) if is_venv else outer
+        moved = outer.and_first({self.prefix: venv}) if is_venv else outer
         site, scripts = venv / self.site_name, venv / "bin"
         site.mkdir(parents=True)
         scripts.mkdir()
@@ -94,7 +108,8 @@ class Python:
         for name in ("python", "python3", self.site_name.parent.name):
             # Python takes its environment from beside the link, wherever the link leads.
             (scripts / name).symlink_to(self.interpreter.resolve())
-        start = os.fsencode(f"#!/bin/sh\n'''exec' {shlex.quote(f'{scripts}/python')} \"$0\" \"$@\"\n' '''\n")
+        python = shlex.quote(str(outer.seen(scripts / "python")))
+        start = os.fsencode(f"#!/bin/sh\n'''exec' {python} \"$0\" \"$@\"\n' '''\n")
         for source, target in _missing(self.scripts, scripts):
             if is_venv or _is_script(source):
                 moved.rewrite(source, target, lambda content: _START.sub(lambda _: start, content))

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from launcher.repo.git import Git
-from launcher.worktrees.dependencies.supply import Supply
+from launcher.worktrees.extras import Extra
 from launcher.worktrees.safe_git import safe_git
 
 
@@ -15,9 +15,9 @@ def gitlinks(git: Git, commit: str) -> dict[str, str]:
     return {path: about.split()[2] for about, _, path in rows if about.startswith("160000")}
 
 
-def submodule(checkout: Path, path: str, commit: str) -> Supply:
+def submodule(checkout: Path, path: str, commit: str) -> Extra:
     clone = checkout / path
-    return Supply(path, f"{commit} {(clone / '.git').exists()}", partial(_fill, clone, commit))
+    return Extra(path, f"{commit} {(clone / '.git').exists()}", partial(_fill, clone, commit))
 
 
 def _fill(clone: Path, commit: str, target: Path) -> None:

@@ -1,18 +1,19 @@
 """The only way out: a proxy that connects to what the user has opened, and to nothing else."""
 
 import http.client
-import json
 import socket
 import threading
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
+
+from launcher.sandbox.serving import serving
 
 LOOPBACK = "localhost,127.0.0.1,::1"
 
@@ -33,38 +34,18 @@ class Hosts:
         plain = host.isascii() and host.replace(".", "").replace("-", "").replace("_", "").isalnum()
         return plain and named(self.allowed) and not named(self.denied)
 
+    def admit_url(self, url: str) -> bool:
+        parts = urlsplit(url)
+        # Parsers disagree on where the host starts after a backslash or a user name.
+        return "@" not in parts.netloc and self.admit(parts.hostname or "", parts.port or 443)
 
-@dataclass(frozen=True)
-class Gate:
-    reachable: Hosts
-    """By a shell command."""
-    fetchable: Hosts
-    """By the WebFetch tool, whose hook asks here."""
 
-    @contextmanager
-    def serving(self, address: Path | None = None) -> Iterator[socket.socket]:
-        """Listen on a Unix socket, or else on a free loopback port."""
-        where, family = (str(address), socket.AF_UNIX) if address else (("127.0.0.1", 0), socket.AF_INET)
-        with socket.create_server(where, family=family) as listener:
-            threading.Thread(target=self._accept, args=(listener,), daemon=True).start()
-            try:
-                yield listener
-            finally:
-                with suppress(OSError):
-                    listener.shutdown(socket.SHUT_RDWR)  # on Linux, closing alone does not wake `accept`
-
-    def _accept(self, listener: socket.socket) -> None:
-        with suppress(OSError):
-            while True:
-                threading.Thread(target=self._serve, args=(listener.accept()[0],), daemon=True).start()
-
-    def _serve(self, connection: socket.socket) -> None:
-        with connection, suppress(OSError, ValueError):
-            _Handler(connection, ("", 0), self)  # type: ignore[arg-type]
+def proxy(hosts: Hosts, address: Path | None = None) -> AbstractContextManager[socket.socket]:
+    return serving(lambda connection: _Handler(connection, ("", 0), hosts), address)  # type: ignore[arg-type]
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: Gate  # type: ignore[assignment]
+    server: Hosts  # type: ignore[assignment]
     rbufsize = 0  # what follows the head is passed on from the socket itself
 
     def log_message(self, format: str, *args: object) -> None:
@@ -76,9 +57,7 @@ class _Handler(BaseHTTPRequestHandler):
             _splice(self.connection, upstream)
 
     def do_GET(self) -> None:
-        if self.path == "/fetch":
-            self._judge_fetch()
-        elif upstream := self._open(self.path):
+        if upstream := self._open(self.path):
             target = urlsplit(self.path)._replace(scheme="", netloc="").geturl() or "/"
             head = [f"{self.command} {target} {self.request_version}", "Connection: close"]
             head += [
@@ -94,7 +73,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _open(self, url: str) -> socket.socket | None:
         parts = urlsplit(url)
         host, port = parts.hostname or "", parts.port or 80
-        if not self.server.reachable.admit(host, port):
+        if not self.server.admit(host, port):
             self.send_error(403, "Not opened under [sandbox] in launch.toml")
             return None
         try:
@@ -103,33 +82,16 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(502, explain=str(error))
             return None
 
-    def _judge_fetch(self) -> None:
-        """Permission rules cannot do this: the client lets WebFetch reach a list of its own unasked."""
-        body = self.connection.recv(int(self.headers["Content-Length"]), socket.MSG_WAITALL)
-        url = urlsplit(json.loads(body)["tool_input"]["url"])
-        # Parsers disagree on where the host starts after a backslash or a user name.
-        admitted = "@" not in url.netloc and self.server.fetchable.admit(url.hostname or "", url.port or 443)
-        decision = {
-            "hookEventName": "PreToolUse",
-            "permissionDecision": "allow" if admitted else "deny",
-            "permissionDecisionReason": "WebFetch reaches only the hosts that the user has allowed: "
-            + (", ".join(self.server.fetchable.allowed) or "none"),
-        }
-        self.send_response(200)
-        self.send_header("Content-Type", "application/json")
-        self.end_headers()
-        self.wfile.write(json.dumps({"hookSpecificOutput": decision}).encode())
-
 
 def _connect(host: str, port: int) -> socket.socket:
     """Connect as the user would: through their own proxy, if they have one."""
     outer = getproxies().get("https")
     if outer and host not in LOOPBACK.split(",") and not proxy_bypass(host):
-        proxy = urlsplit(outer if "://" in outer else f"//{outer}")
-        sign_in = b64encode(unquote(f"{proxy.username}:{proxy.password or ''}").encode()).decode()
-        connection = http.client.HTTPConnection(proxy.hostname or "", proxy.port, timeout=30)
+        theirs = urlsplit(outer if "://" in outer else f"//{outer}")
+        sign_in = b64encode(unquote(f"{theirs.username}:{theirs.password or ''}").encode()).decode()
+        connection = http.client.HTTPConnection(theirs.hostname or "", theirs.port, timeout=30)
         connection.set_tunnel(
-            host, port, {"Proxy-Authorization": f"Basic {sign_in}"} if proxy.username else {}
+            host, port, {"Proxy-Authorization": f"Basic {sign_in}"} if theirs.username else {}
         )
     else:
         connection = http.client.HTTPConnection(host, port, timeout=30)

@@ -1,31 +1,14 @@
-"""One thing that is put into a worktree, and the means to point it away from the checkout."""
+"""Carry dependencies from the checkout to a worktree, and point them away from the checkout."""
 
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
-from launcher.repo.files import status
-
 _LARGEST_SCRIPT = 1 << 20
-
-
-@dataclass(frozen=True)
-class Supply:
-    path: str
-    """Where it goes, relative to the worktree."""
-    version: str
-    """It is placed again when this changes."""
-    place: Callable[[Path], object]
-
-
-def version_of(paths: Iterable[str | Path]) -> str:
-    """A value that changes when one of the files is written, or one of the folders gains or loses a name."""
-    found = map(status, paths)
-    return str(hash(tuple((each.st_mtime_ns, each.st_ino, each.st_size) if each else () for each in found)))
 
 
 @dataclass(frozen=True)
@@ -36,18 +19,23 @@ class Relocation:
     """The first that matches applies."""
     copy: bool
     """Whether third-party packages are copied. Otherwise they are linked."""
+    seen: Callable[[Path], Path] = Path
+    """Where commands find what lies at a path: see `Layout`."""
+
+    def and_first(self, moves: Mapping[Path, Path]) -> "Relocation":
+        return replace(self, moves={**moves, **self.moves})
 
     def path(self, old: Path) -> Path:
         # The second spelling catches a checkout that was reached through a link when it was installed.
         for spelling in (Path(os.path.normpath(old)), Path(os.path.realpath(old))):
             for source, target in self.moves.items():
                 if spelling.is_relative_to(source):
-                    return target / spelling.relative_to(source)
+                    return self.seen(target) / spelling.relative_to(source)
         return old
 
     def text(self, content: bytes) -> bytes:
         spellings = {
-            os.fsencode(spell(str(source))): os.fsencode(spell(str(target)))
+            os.fsencode(spell(str(source))): os.fsencode(spell(str(self.seen(target))))
             for source, target in self.moves.items()
             for spell in (quote, str)
         }
@@ -71,7 +59,7 @@ class Relocation:
         if self.copy or source.is_symlink():
             self.clone(source, target, shutil.copy2)
         else:
-            target.symlink_to(source)
+            target.symlink_to(self.seen(source))
 
     def clone(self, source: Path, target: Path, carry: Callable[[str, str], object]) -> None:
         """Make a tree again, with its links relocated and its files brought by `carry`."""

@@ -1,0 +1,120 @@
+"""Tell from a failure's output whether the sandbox caused it, and which line would open the way."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from launcher.repo.files import owner
+from launcher.sandbox.policy import Policy
+from launcher.sandbox.sockets import listening_ports
+from launcher.sandbox.view import Mode, View, existing
+from launcher.worktrees.dependencies.installed import INCLUDE
+from launcher.worktrees.layout import Layout
+
+_MOST_HINTS = 3
+_LONGEST_LINE = 1000
+_MISSING = re.compile(
+    r"no such file|not found|ENOENT|does not exist|not an existing|(cannot|can't|could not|couldn't|unable to"
+    r"|failed to) (find|open|read|load|access|resolve|stat)|not permitted|FileNotFound|NoSuchFile",
+    re.IGNORECASE,
+)
+_READ_ONLY = re.compile(r"read-only file system|EROFS|not permitted", re.IGNORECASE)
+_NO_NETWORK = re.compile(
+    r"could(n't| not) resolve|name resolution|name or service not known|EAI_AGAIN|ENOTFOUND|dns error"
+    r"|unknown ?host|no such host|network is unreachable|ENETUNREACH|dial (tcp|udp)|not opened under"
+    r"|tunnel.*(403|failed|unsuccessful)|nodename nor servname",
+    re.IGNORECASE,
+)
+_REFUSED = re.compile(r"connection refused|ECONNREFUSED|(couldn't|failed to) connect", re.IGNORECASE)
+_HOST = re.compile(
+    r"""(?:https?://(?:[^/@\s]+@)?|(?:host|lookup|EAI_AGAIN|ENOTFOUND|Exception)[:= '"]+)"""
+    r"([a-z\d-]+(?:\.[a-z\d-]+)+)",
+    re.IGNORECASE,
+)
+_PATH = re.compile(r"""(?<=['"`‘])[^'"`‘’\n]+(?=['"`’])|[\w.~@+/-]*[./][\w.@+/-]*\w""")
+
+
+def line_that_opens(key: str, value: str | int) -> str:
+    setting = f"{key} = [{json.dumps(value, ensure_ascii=False)}]"
+    return f"To open it, put `{setting}` under [sandbox] in launch.toml and run `launch trust`."
+
+
+@dataclass(frozen=True)
+class Hints:
+    policy: Policy
+    layout: Layout
+    view: View
+
+    def about(self, output: str) -> list[str]:
+        lines = [line[:_LONGEST_LINE] for line in output.splitlines()]
+        hints = [hint for line in lines if _MISSING.search(line) for hint in self._about_missing_files(line)]
+        hints += self._about_variables(output)
+        if self.layout.sandboxed:
+            hints += [hint for line in lines if _READ_ONLY.search(line) for hint in self._about_writing(line)]
+            hints += [*self._about_hosts(lines), *self._about_ports(output)]
+        return list(dict.fromkeys(hints))[:_MOST_HINTS]
+
+    def _about_missing_files(self, line: str) -> Iterator[str]:
+        checkout, ignored = self.policy.repo.root, self.policy.dependencies.installed().ignored
+        for path in self._paths_at_home(line):
+            if not (real := existing(path)):
+                continue
+            if checkout in path.parents:
+                name = str(path.relative_to(checkout))
+                if owner(name, ignored) and not os.path.lexists(self.layout.worktree / name):
+                    yield f"Git ignores {name}, so worktrees lack it. To copy it in, list it in {INCLUDE}."
+            elif self.view.mode_of(real) is Mode.HIDDEN and self.policy.could_open(real):
+                shown = self._as_written(path)
+                yield f"The sandbox hides {shown}. {line_that_opens('readable', shown)}"
+
+    def _about_writing(self, line: str) -> Iterator[str]:
+        for path in self._paths_at_home(line):
+            folder = next(each for each in (path, *path.parents) if os.path.isdir(each))
+            if self.view.mode_of(folder.resolve()) is not Mode.WRITABLE and self.policy.could_open(folder):
+                shown = self._as_written(folder)
+                yield f"The sandbox lets nothing write to {shown}. {line_that_opens('writable', shown)}"
+
+    def _about_hosts(self, lines: list[str]) -> Iterator[str]:
+        failures = [number for number, line in enumerate(lines) if _NO_NETWORK.search(line)]
+        if not failures:
+            return
+        nearby = "\n".join(lines[max(failures[0] - 8, 0) : failures[-1] + 3])
+        named = [host for host in _HOST.findall(nearby) if not host.startswith("127.")]
+        closed = [host for host in named if not self.policy.reachable.admit(host, 443)]
+        for host in closed:
+            yield f"The sandbox has no way to {host}. {line_that_opens('hosts', host)}"
+        if not named:
+            yield f"The sandbox has no network. {line_that_opens('hosts', 'HOST')}"
+
+    def _about_ports(self, output: str) -> Iterator[str]:
+        if not _REFUSED.search(output):
+            return
+        named = {int(port) for port in re.findall(r"(?:[:,] ?|port[ =])(\d{2,5})\b", output)}
+        for port in sorted(named & listening_ports() - set(self.policy.access.local_ports)):
+            yield f"The sandbox has no way to port {port}. {line_that_opens('local_ports', port)}"
+
+    def _about_variables(self, output: str) -> Iterator[str]:
+        for name in sorted(self.policy.withheld.intersection(re.findall(r"\w+", output))):
+            yield f"{name} looks like a secret, so the sandbox withholds it. Set a dummy in the command."
+
+    def _paths_at_home(self, line: str) -> Iterator[Path]:
+        """Each path in the line, as it would have been had the command run in the checkout."""
+        layout, checkout = self.layout, self.policy.repo.root
+        places = {layout.home: Path.home(), layout.worktree: checkout, layout.slot: checkout.parent}
+        for word in _PATH.findall(line):
+            path = Path(os.path.normpath(layout.seen(layout.worktree) / os.path.expanduser(word)))
+            for ours, theirs in places.items():
+                if path.is_relative_to(layout.seen(ours)):
+                    path = theirs / path.relative_to(layout.seen(ours))
+                    break
+            yield path
+
+    def _as_written(self, path: Path) -> str:
+        """A neighbour of the checkout is opened whole. The line should suit the user's colleagues too."""
+        neighbours = self.policy.repo.root.parent
+        if neighbours in path.parents and not path.relative_to(neighbours).parts[0].startswith("."):
+            return f"../{path.relative_to(neighbours).parts[0]}"
+        return f"~/{path.relative_to(Path.home())}" if Path.home() in path.parents else str(path)

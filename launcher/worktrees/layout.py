@@ -1,0 +1,50 @@
+"""Where a worktree's parts lie on disk, and where the commands that run in it see them.
+
+Builds record absolute paths. So on Linux every worktree of a repository is mounted at one and the same
+path, and a build that was made in one is valid in all.
+"""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+_SEEN_BY_ALL = "here"
+
+
+@dataclass(frozen=True)
+class Layout:
+    worktree: Path
+    sandboxed: bool
+
+    @property
+    def slot(self) -> Path:
+        """The folder of the pool that holds this worktree and its records."""
+        return self.worktree.parent
+
+    @property
+    def records(self) -> Path:
+        """The launcher's. A command reaches only the three folders below."""
+        return self.slot / ".launch"
+
+    @property
+    def git_dir(self) -> Path:
+        return self.records / "git"
+
+    @property
+    def home(self) -> Path:
+        return self.records / "home"
+
+    @property
+    def shadow(self) -> Path:
+        """Read-only packages for a Node project with workspaces."""
+        return self.records / "shadow"
+
+    @property
+    def is_mounted(self) -> bool:
+        return self.sandboxed and sys.platform == "linux"
+
+    def seen(self, path: Path) -> Path:
+        """Where a worker or a check finds `path`."""
+        if self.is_mounted and path.is_relative_to(self.slot):
+            return self.slot.with_name(_SEEN_BY_ALL) / path.relative_to(self.slot)
+        return path
