@@ -113,6 +113,7 @@ class Attempt:
             ref=self._ref if self._role.writes or manager else None,
             has_work=commit != before,
             place=unit.worktree,
+            head=None if manager else self.record.start,
         )
         return await self._take(await self._run.sessions.work(self.record.session, assignment, self._renamed))
 

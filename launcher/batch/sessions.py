@@ -29,6 +29,7 @@ class Assignment:
     ref: str | None = None
     has_work: bool = False
     place: str | None = None
+    head: str | None = None
 
 
 class Sessions:
@@ -88,7 +89,14 @@ class Sessions:
         with supervising(self._host, session, self._budget, self._rules.config.unit_minutes) as supervision:
             role = assignment.role
             turn = TurnSpec(record.id, resume, role, self._rules.prompt(role), prompt, supervision.tools)
-            spec = AttemptSpec(turn, assignment.commit, assignment.ref, assignment.has_work, assignment.place)
+            spec = AttemptSpec(
+                turn,
+                assignment.commit,
+                assignment.ref,
+                assignment.has_work,
+                assignment.place,
+                assignment.head,
+            )
             return await self._executor.attempt(spec, supervision)
 
     def _session(self, record: SessionRecord, assignment: Assignment) -> Session:

@@ -28,7 +28,7 @@ class LocalExecutor:
         self._repo = repo
         self._config = config
         self._pool = Pool(repo, sandboxed=sandboxed)
-        self._sandbox = Sandbox(repo, config.sandbox, enabled=sandboxed, survey=self._pool.survey)
+        self._sandbox = Sandbox(repo, config.sandbox, enabled=sandboxed, dependencies=self._pool.dependencies)
         self._workspaces = Workspaces(runtime, self._pool, self._sandbox, config)
         self._writing: dict[str, tuple[Worktree, str]] = {}
         """The worktree and the ref of each session that is at work."""
@@ -73,7 +73,7 @@ class LocalExecutor:
         self, spec: AttemptSpec, ref: str, worktree: Worktree, supervisor: Supervisor
     ) -> AttemptResult:
         place = str(worktree.path)
-        obstacle = await self._workspaces.prepare(worktree, spec.commit)
+        obstacle = await self._workspaces.prepare(worktree, spec.commit, spec.head)
         if obstacle and not spec.has_work:
             return AttemptResult(await supervisor.on_end(Ending(Outcome.STOPPED, obstacle.cause)), place)
         await in_thread(worktree.claim, ref)
@@ -89,18 +89,19 @@ class LocalExecutor:
 
     async def _converse(self, spec: AttemptSpec, worktree: Worktree, supervisor: Supervisor) -> Ending:
         turn = spec.turn
-        if turn.resume and spec.place != str(worktree.path):
+        if turn.resume and spec.place != str(worktree.path) and worktree.seen_at == worktree.path:
             turn = replace(turn, prompt=f"{turn.prompt}\n\nThe working directory is now {worktree.path}.")
-        with self._sandbox.cell(worktree.path, worktree.env()) as cell:
-            confinement = cell.worker(turn.role)
+        async with self._workspaces.shell(worktree) as shell:
+            confinement = await in_thread(shell.worker, turn.role)
             if turn.tools:
                 confinement = long_cache() + confinement
             return await run_turn(self._runtime, turn, worktree.path, confinement, supervisor)
 
     async def _run_check(self, worktree: Worktree, command: str) -> CheckResult:
         minutes = self._config.check_minutes
-        with self._sandbox.cell(worktree.path, worktree.env()) as cell:
-            result = await run_command(self._runtime, command, cell.command(command), worktree.path, minutes)
+        async with self._workspaces.shell(worktree) as shell:
+            start = await in_thread(shell.command, command)
+            result = await run_command(self._runtime, command, start, worktree.path, minutes)
             if isinstance(result, Failed):
-                require_room(worktree.path, cell.scratch)  # A full disk fails a check too; blame nobody.
+                require_room(worktree.path, shell.scratch)  # A full disk fails a check too; blame nobody.
         return result

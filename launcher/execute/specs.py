@@ -20,6 +20,8 @@ class AttemptSpec:
     """`commit` holds the session's own work, which may be what makes `setup` fail."""
     place: str | None = None
     """Where the session worked before. The same folder keeps its prompt cache warm."""
+    head: str | None = None
+    """Where the unit started. The session's git shows what `commit` adds to it as uncommitted."""
 
 
 @dataclass(frozen=True)

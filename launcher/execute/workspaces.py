@@ -9,7 +9,7 @@ from pathlib import Path
 from launcher.execute.commands import run_command
 from launcher.execute.results import CouldNotRun, Failed, Obstacle
 from launcher.rules.config import Config
-from launcher.sandbox import Sandbox
+from launcher.sandbox import Sandbox, Shell
 from launcher.session.process import in_thread
 from launcher.session.runtime import Runtime
 from launcher.worktrees.pool import Pool, Worktree
@@ -27,14 +27,17 @@ class Workspaces:
 
     @asynccontextmanager
     async def own(self, prefer: str | None = None) -> AsyncIterator[Worktree]:
-        with ExitStack() as stack:
+        stack = ExitStack()
 
-            def lease() -> Worktree:
-                worktree = self._pool.lease("work", Path(prefer) if prefer else None)
-                stack.callback(worktree.release)
-                return worktree
+        def lease() -> Worktree:
+            worktree = self._pool.lease(Path(prefer) if prefer else None)
+            stack.callback(worktree.release)
+            return worktree
 
+        try:
             yield await in_thread(lease)
+        finally:
+            await in_thread(stack.close)
 
     @asynccontextmanager
     async def shared(self, commit: str) -> AsyncIterator[Worktree]:
@@ -53,14 +56,26 @@ class Workspaces:
                 _, lease = self._shared.pop(commit)
                 await lease.aclose()
 
-    async def prepare(self, worktree: Worktree, commit: str) -> CouldNotRun | None:
+    @asynccontextmanager
+    async def shell(self, worktree: Worktree) -> AsyncIterator[Shell]:
+        """Opening and closing a shell touch the disk, so neither is done on the loop that answers hooks."""
+        stack = ExitStack()
+        try:
+            yield await in_thread(
+                lambda: stack.enter_context(self._sandbox.shell(worktree.path, worktree.env()))
+            )
+        finally:
+            await in_thread(stack.close)
+
+    async def prepare(self, worktree: Worktree, commit: str, head: str | None = None) -> CouldNotRun | None:
         """Make the worktree hold `commit`, its dependencies and nothing else."""
-        await in_thread(worktree.reset, commit)
+        await in_thread(worktree.reset, commit, head=head)
         setup, minutes = self._config.setup, self._config.check_minutes
         if not setup or not await in_thread(worktree.needs_setup, setup):
             return None
-        with self._sandbox.cell(worktree.path, worktree.env()) as cell:
-            result = await run_command(self._runtime, setup, cell.setup(setup), worktree.path, minutes)
+        async with self.shell(worktree) as shell:
+            command = await in_thread(shell.setup, setup)
+            result = await run_command(self._runtime, setup, command, worktree.path, minutes)
         if isinstance(result, Failed):
             return CouldNotRun(Obstacle.SETUP, f"the setup command {result.evidence}")
         if isinstance(result, CouldNotRun):

@@ -4,7 +4,6 @@ import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
 
 from launcher import places
 from launcher.errors import LaunchError
@@ -19,7 +18,7 @@ from launcher.worktrees.worktree import Saved, Worktree
 
 __all__ = ["Pool", "Saved", "Worktree"]
 
-_SLOT = re.compile(r"(work|check)-\d+")
+_SLOT = re.compile(r"(work|check)-\d+")  # release 0.1 kept checks apart
 
 
 class Pool:
@@ -34,15 +33,15 @@ class Pool:
         self._name = re.sub(r"[^\w.-]", "-", name).strip(".")[:50] or "repo"
         self._folder = places.cache_home() / "worktrees" / repo.key
 
-    def lease(self, kind: Literal["work", "check"], prefer: Path | None = None) -> Worktree:
+    def lease(self, prefer: Path | None = None) -> Worktree:
         """An idle worktree, else a new one. `reset` it before use, and `release` it afterwards."""
         if self._folder.is_relative_to(self._repo.root):
             raise LaunchError(
                 f"Worktrees would be kept in {self._folder}, inside the repository. "
                 f"Set XDG_CACHE_HOME to a folder outside {self._repo.root}."
             )
-        preferred = [prefer.parent] if prefer and prefer.parent in self._folder.glob(f"{kind}-*") else []
-        slots = itertools.chain(preferred, (self._folder / f"{kind}-{n}" for n in itertools.count()))
+        preferred = [prefer.parent] if prefer and prefer.parent in self._slots() else []
+        slots = itertools.chain(preferred, (self._folder / f"work-{n}" for n in itertools.count()))
         with explained(self._folder):
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             return next(filter(None, map(self._take, slots)))

@@ -79,7 +79,7 @@ def test_every_kind_of_checkout_goes_from_snapshot_to_saved_work_without_an_iden
     other.write({"mine": "x"})
     found = Repo.find(other.path)
     base = snapshot(found)
-    worktree = Pool(found).lease("work")
+    worktree = Pool(found).lease()
     worktree.reset(base.commit)
     write(worktree, {"theirs": "x"})
     committed = ["README.md", "src/a"] if base.head else []

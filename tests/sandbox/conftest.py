@@ -100,7 +100,7 @@ class Site:
 def site(repo, api, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "缓存 [1] (a?)"))
     repo.commit({".gitignore": ".env\n.venv\nnode_modules\n*.local*\n"})
-    worktree = Pool(Repo.find(repo.path)).lease("work")
+    worktree = Pool(Repo.find(repo.path)).lease()
     worktree.reset(repo.git("rev-parse", "HEAD"))
     yield Site(repo, worktree, api)
     worktree.release()

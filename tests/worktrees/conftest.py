@@ -27,8 +27,8 @@ def lease(found, pool):
     """Lease a worktree, reset to the checkout as it stands."""
     leased = []
 
-    def lease(kind="work", pool=pool):
-        leased.append(pool.lease(kind))
+    def lease(pool=pool):
+        leased.append(pool.lease())
         leased[-1].reset(snapshot(found).commit)
         return leased[-1]
 

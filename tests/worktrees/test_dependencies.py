@@ -100,7 +100,7 @@ def test_a_linked_checkout_that_shares_the_main_ones_venv_imports_the_worktrees_
     repo.git("worktree", "add", "-q", tmp_path / "linked")
     (tmp_path / "linked/.venv").symlink_to(repo.path / ".venv")
     linked = Repo.find(tmp_path / "linked")
-    worktree = Pool(linked).lease("work")
+    worktree = Pool(linked).lease()
     worktree.reset(snapshot(linked).commit)
     assert_runs_own_code(worktree, "runner")
 

@@ -17,7 +17,7 @@ sys.path.insert(0, {str(PROJECT)!r})
 from launcher.repo.git import Repo
 from launcher.worktrees.pool import Pool
 pool = Pool(Repo.find())
-worktree = pool.lease("work")
+worktree = pool.lease()
 """
 
 
@@ -39,7 +39,7 @@ os.kill(os.getpid(), 9)
     assert launcher(repo, code).returncode == -9
 
 
-@pytest.mark.parametrize("then", [Pool.rescue, Pool.clean, lambda pool: pool.lease("work").release()])
+@pytest.mark.parametrize("then", [Pool.rescue, Pool.clean, lambda pool: pool.lease().release()])
 def test_the_work_of_a_killed_launcher_is_committed_before_anything_else(killed, found, pool, then):
     then(pool)
     assert changes(found, "HEAD", REF) == [Change("A", "half")]
@@ -82,13 +82,13 @@ def test_work_that_git_refuses_is_kept_and_stops_nobody(pool, lease, capsys):
     assert capsys.readouterr().err.count(f"unsaved work stays in {worktree.path}") == 1
 
 
-def test_worktrees_are_reused_by_kind_and_preference_and_never_shared(repo, pool, lease):
-    first, second, check = lease(), lease(), lease("check")
+def test_worktrees_are_reused_by_preference_and_never_shared(repo, pool, lease):
+    first, second, check = lease(), lease(), lease()
     elsewhere = launcher(repo, "print(worktree.path)").stdout.strip()
     assert len({str(first.path), str(second.path), str(check.path), elsewhere}) == 4
     for worktree in (first, second, check):
         worktree.release()
-    again = [pool.lease("work", prefer=second.path), pool.lease("work", prefer=check.path)]
+    again = [pool.lease(prefer=second.path), pool.lease(prefer=second.path)]
     assert [worktree.path for worktree in again] == [second.path, first.path]
     assert pool.clean() == 1
     assert (first.path.exists(), check.path.exists()) == (True, False)
@@ -98,7 +98,7 @@ def test_threads_each_save_their_own_work(repo, found, pool):
     head = repo.git("rev-parse", "HEAD")
 
     def unit(name):
-        worktree = pool.lease("work")
+        worktree = pool.lease()
         worktree.reset(head)
         write(worktree, {name: name})
         commit = worktree.save(f"refs/launch/{name}", name).commit
@@ -146,4 +146,4 @@ def test_a_full_disk_is_named_as_the_cause(repo, home, name):
 def test_a_cache_inside_the_repository_is_refused(repo, found, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(repo.path / "cache"))
     with pytest.raises(LaunchError, match="XDG_CACHE_HOME"):
-        Pool(found).lease("work")
+        Pool(found).lease()
