@@ -275,6 +275,13 @@ def test_the_tests_of_a_new_rust_module_are_built_without_its_code(cut, repo):
     assert result.old_tests is None
 
 
+def test_what_moves_between_a_files_code_and_its_tests_changes_no_test(cut):
+    tests = "#[cfg(test)]\nmod tests {\n    use super::*;\n    #[test]\n    fn a() { five(Rc::new(1)) }\n}\n"
+    before = "use std::rc::Rc;\n#[cfg(test)]\nfn five() {}\n" + tests
+    after = "pub fn five() {}\n" + tests.replace("*;", "*;\n    use std::rc::Rc;")
+    assert cut({"src/lib.rs": before}, {"src/lib.rs": after}).old_tests is None
+
+
 def test_inline_tests_follow_a_file_that_moves(cut, repo):
     assert not cut({"src/a.rs": LIB}, {"src/a.rs": None, "src/b.rs": LIB}).has_tests
     result = cut({}, {"src/b.rs": None, "src/c/mod.rs": LIB.replace("(2), 4", "(2), 5")})

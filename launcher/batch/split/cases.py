@@ -1,7 +1,7 @@
 """Keep what an edit adds to a test file, and take out what it changes."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from launcher.batch.split.outline import Item, Language, Scope, Statement, examples, outline
@@ -11,11 +11,21 @@ from launcher.batch.split.syntax import parse
 _MAX_BYTES = 2_000_000
 
 
-def old_with_new_cases(language: Language, old: bytes, new: bytes, inherited: Collection[str] = ()) -> bytes:
-    """The old file, plus the new one's new cases, helpers and imports. When in doubt, the old file.
+@dataclass(frozen=True)
+class Context:
+    """What the old tests had from outside their own text."""
 
-    `inherited` are names that are not new, though the old file lacks them.
-    """
+    names: Collection[str] = ()
+    """A definition of one of these overrides something."""
+    imports: Collection[str] = ()
+    """Repeating one of these statements changes nothing."""
+
+
+_NO_CONTEXT = Context()
+
+
+def old_with_new_cases(language: Language, old: bytes, new: bytes, context: Context = _NO_CONTEXT) -> bytes:
+    """The old file, plus the new one's new cases, helpers and imports. When in doubt, the old file."""
     if old == new or max(len(old), len(new)) > _MAX_BYTES:
         return old
     try:
@@ -23,7 +33,7 @@ def old_with_new_cases(language: Language, old: bytes, new: bytes, inherited: Co
         if new_file.node.has_error and not old_file.node.has_error:
             return old
         head = _with_old_examples(old_file.head, new_file.head)
-        merged = _Merge(language, old_file, replace(new_file, head=head), inherited).text()
+        merged = _Merge(language, old_file, replace(new_file, head=head), context).text()
     except (ValueError, RecursionError):
         return old
     if merged != new and parse(language.grammar, merged).has_error:
@@ -38,20 +48,21 @@ def meddles(language: Language, source: bytes) -> bool:
 class _Merge:
     """Two versions of one scope."""
 
-    def __init__(self, language: Language, old: Scope, new: Scope, inherited: Collection[str]) -> None:
+    def __init__(self, language: Language, old: Scope, new: Scope, context: Context) -> None:
         self._language = language
         self._old = old
         self._new = new
         self._old_keys = {item.key for item in old.items}
         self._old_imports = {line for item in old.items for line in item.meaning.imports.values()}
+        self._old_imports.update(context.imports)
         self._new_imports = {line for item in new.items for line in item.meaning.imports.values()}
-        self._inherited = inherited
+        self._context = context
 
     @cached_property
     def _taken(self) -> set[str]:
         """The names that are not new. One that old code uses but does not define may be a built-in."""
         defined = [name for item in self._old.items for name in (*item.meaning.binds, *item.meaning.imports)]
-        return {*defined, *self._inherited, *self._language.mentions(self._old.node)}
+        return {*defined, *self._context.names, *self._language.mentions(self._old.node)}
 
     def text(self) -> bytes:
         statements: list[Statement] = []
@@ -69,7 +80,7 @@ class _Merge:
             return old.text
         if (old.scope.head, old.scope.tail) != (new.scope.head, new.scope.tail):
             return old.text
-        return _Merge(self._language, old.scope, new.scope, self._inherited).text()
+        return _Merge(self._language, old.scope, new.scope, self._context).text()
 
     def _removed(self, item: Item) -> list[Statement]:
         imports = list(item.meaning.imports.values())

@@ -23,7 +23,7 @@ class Piece:
 
 def aligned(left: Sequence[T], right: Sequence[T]) -> Iterator[tuple[T | None, T | None]]:
     """Pair the pieces that have one key. A piece that moved is alone on each side."""
-    matcher = SequenceMatcher(None, [each.key for each in left], [each.key for each in right], autojunk=False)
+    matcher = SequenceMatcher(None, [each.key for each in left], [each.key for each in right])
     for tag, left_start, left_end, right_start, right_end in matcher.get_opcodes():
         lefts, rights = left[left_start:left_end], right[right_start:right_end]
         if tag == "equal":

@@ -139,8 +139,8 @@ class Sorter:
         return replace(_runner(change), old_tests=self._entry(change, kept))
 
     def _with_new_cases(self, change: Difference, language: Language) -> bytes:
-        inherited = inherited_names(change.path, self.before)
-        return cases.old_with_new_cases(language, *self._contents(change), inherited)
+        context = cases.Context(names=inherited_names(change.path, self.before))
+        return cases.old_with_new_cases(language, *self._contents(change), context)
 
     def _mixed(self, change: Difference, graft: Graft) -> Versions:
         """A file such as package.json, of which a part is the runner's."""
@@ -182,9 +182,9 @@ class Sorter:
             return _changed_test(change) if crates.may_have_tests(old) else _code(change)
         if only_old == new and not adds_tests:
             return _code(change)
-        return self._parted(
-            change, tests_only, cases.old_with_new_cases(rust.LANGUAGE, only_old, new), only_old
-        )
+        context = cases.Context(imports=inline.imports_of(origin))
+        old_tests = cases.old_with_new_cases(rust.LANGUAGE, only_old, new, context)
+        return self._parted(change, tests_only, old_tests, only_old)
 
     @cached_property
     def _runs_doctests(self) -> bool:

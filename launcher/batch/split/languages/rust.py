@@ -28,6 +28,14 @@ def is_for_tests(item: Item) -> bool:
     return bool(_FOR_TESTS.search("".join(item.attributes.split())))
 
 
+def may_hold_cases(item: Item) -> bool:
+    return (
+        item.node.type in ("mod_item", "macro_invocation")
+        or "#[cfg(" not in item.attributes
+        or "test]" in item.attributes
+    )
+
+
 def _meaning(node: Node, attributes: str) -> Meaning:
     is_inert = not re.search(r"ctor|link_section|no_mangle", attributes)
     if node.type == "use_declaration":
