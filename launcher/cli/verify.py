@@ -42,6 +42,7 @@ def verify(quotes: IO[bytes], folder: Path, as_json: bool) -> int:
     except EvidenceError as error:
         raise LaunchError(str(error)) from error
     materials = materials.without(_name_within(materials.folder, Path(quotes.name)))
+    materials.read(citation.source for citation in citations)
     found, output = 0, sys.stdout.buffer  # UTF-8 in any locale
     for citation in citations:
         verdict = materials.verify(citation.source, citation.quote)

@@ -26,7 +26,7 @@ from launcher.evidence.finding import Hits, search
 from launcher.evidence.matching import occurrences, verify
 from launcher.evidence.materials import Materials
 from launcher.evidence.passages import Passage, passage_at
-from launcher.evidence.readers import read_document, text_document
+from launcher.evidence.reading import read_document, text_document
 from launcher.evidence.rows import Row
 from launcher.evidence.verdicts import Reason, Verdict
 

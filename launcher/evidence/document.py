@@ -1,5 +1,6 @@
 """A document: its text, the place of every offset, and what a quote may step over."""
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -11,6 +12,7 @@ from launcher.evidence.rows import BAR, RowSpan
 from launcher.evidence.views import Span, View
 
 STRIKE = "~~"
+_BAR = re.compile(re.escape(BAR))
 
 
 class Aside(IntEnum):
@@ -18,7 +20,8 @@ class Aside(IntEnum):
 
     INTERRUPTION = 1  # page headers and footers, footnotes, the `>` of quoted lines
     MARK = 2  # note marks, automatic numbers, emphasis, link targets
-    CODE_MARK = 3  # backticks
+    STRUCK = 3  # struck-out text, with its marks
+    CODE_MARK = 4  # backticks
 
 
 class Section(NamedTuple):
@@ -44,6 +47,8 @@ class Document:
     """What stands between cells in a row that was copied from the file itself."""
     struck: tuple[Span, ...] = field(default=(), repr=False)
     """What is struck out, in order. In the text, `STRIKE` stands on each side of it."""
+    typed: tuple[tuple[int, str], ...] = field(default=(), repr=False)
+    """What was typed at each offset from which formatting shows capitals."""
     rows: tuple[RowSpan, ...] = field(default=(), repr=False)
     recognised: tuple[Span, ...] = field(default=(), repr=False)
     """What text recognition, ours or a scanner's, made of a picture; in order."""
@@ -89,11 +94,30 @@ class Document:
     @cached_property
     def views(self) -> tuple[View, ...]:
         """The whole text first, then the text less one more kind of aside each time."""
-        views = [View(self.text)]
-        omitted: list[Span] = []
+        return self._views(self.text, [])
+
+    @cached_property
+    def as_typed(self) -> tuple[View, ...]:
+        """The views again, without the capitals that formatting makes; none if it makes none."""
+        pieces: list[str] = []
+        end = 0
+        for start, text in self.typed:
+            pieces += (self.text[end:start], text)
+            end = start + len(text)
+        return self._views("".join([*pieces, self.text[end:]]), []) if pieces else ()
+
+    @cached_property
+    def unbarred(self) -> tuple[View, ...]:
+        """The views again, less the bars of inferred rows; none if there are no such rows."""
+        rows = [row for row in self.rows if row.inferred]
+        bars = [bar.span() for row in rows for bar in _BAR.finditer(self.text, row.start, row.end)]
+        return self._views(self.text, bars) if bars else ()
+
+    def _views(self, text: str, omitted: list[Span]) -> tuple[View, ...]:
+        views = [View(text, omitted)]
         for kind in sorted(self.asides):
-            omitted += self.asides[kind]
-            views.append(View(self.text, omitted))
+            omitted = omitted + self.asides[kind]
+            views.append(View(text, omitted))
         return tuple(views)
 
     def view_at(self, offset: int) -> tuple[View, int]:

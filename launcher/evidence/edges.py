@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from launcher.evidence.cells import cuts_label
 from launcher.evidence.document import Document
 from launcher.evidence.folding import (
     LETTER,
@@ -15,6 +16,7 @@ from launcher.evidence.folding import (
     with_hard_breaks,
 )
 from launcher.evidence.rows import BAR
+from launcher.evidence.ticks import is_unticked
 from launcher.evidence.verdicts import Reason
 
 _REACH = 160
@@ -106,6 +108,10 @@ def fault_at_edges(document: Document, start: int, end: int) -> Reason | None:
     """Why `text[start:end]` does not stand on its own; None if it does."""
     if document.is_struck(start, end):
         return Reason.STRUCK_OUT
+    if is_unticked(document.text, start, end):
+        return Reason.UNTICKED
+    if cuts_label(document, start, end):
+        return Reason.CUT_CELL
     view, first = document.view_at(start)
     if fault := _fault(view.text, first, is_start=True):
         return fault

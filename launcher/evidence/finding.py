@@ -48,7 +48,7 @@ def _in_any_case(char: str) -> str:
 def _spans(document: Document, pattern: re.Pattern[bytes], query: str) -> list[Span]:
     query = query.lower().strip("- \n")
     ends: dict[int, int] = {}
-    for view in document.views:
+    for view in document.views + document.unbarred:
         at = 0
         while match := pattern.search(view.skeleton, at):
             start, end = view.from_skeleton(*match.span())

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from launcher.evidence.cells import reads_as_row
 from launcher.evidence.document import Document
 from launcher.evidence.edges import fault_at_edges
 from launcher.evidence.folding import BONE_SIZES, UNSPACED, same_words, skeleton, with_hard_breaks
@@ -12,7 +13,7 @@ from launcher.evidence.nearest import difference, nearest_span
 from launcher.evidence.passages import Passage, passage_at
 from launcher.evidence.rows import BAR
 from launcher.evidence.verdicts import Reason, Verdict
-from launcher.evidence.views import Span
+from launcher.evidence.views import Span, View
 
 _MESSAGES = {
     Reason.FOUND: "found",
@@ -21,6 +22,8 @@ _MESSAGES = {
     Reason.CUT_WORD: "the quote starts or ends inside a word; quote the whole word",
     Reason.CUT_NUMBER: "the quote starts or ends inside a number; quote it whole, with its sign and scale",
     Reason.CUT_NEGATION: "the quote leaves out a negation that stands next to it; quote that too",
+    Reason.CUT_CELL: "the quote cuts a cell of a table, or runs two together; quote whole cells, with |",
+    Reason.UNTICKED: "the box that belongs to these words is not ticked; to quote them as such, keep the box",
     Reason.STRUCK_OUT: "the source has struck these words out; to quote them as such, keep the ~~ marks",
 }
 _RECOGNISED = "found in text that was recognised from a picture (OCR); check it against the page"
@@ -54,19 +57,30 @@ class Quote:
         if self.slight and sum(map(str.isalnum, self.text)) < 2:
             return
         fence = BAR.encode() * self.slight  # a whole cell of a table says something, however short it is
-        for view in document.views:
-            for at in (at + len(fence) for at in view.find(fence + self.skeleton + fence)):
-                start, end = self._with_dashes(view.text, *view.from_skeleton(at, at + len(self.skeleton)))
-                if same_words(with_hard_breaks(view.text, start, end), self.text):
-                    yield view.to_source(start, end)
+        yield from self._spans_in(document.views + document.as_typed, fence)
         if document.delimiter in self.text and BAR in document.text and (row := self._as_row(document)):
             yield from row.spans(document)
 
     def judged(self, document: Document) -> Iterator[tuple[Span, Reason]]:
-        return ((span, fault_at_edges(document, *span) or Reason.FOUND) for span in self.spans(document))
+        for span in self.spans(document):
+            yield span, fault_at_edges(document, *span) or Reason.FOUND
+        if self.slight or not document.unbarred:
+            return
+        for span in Quote(self.text.replace(BAR, " "))._spans_in(document.unbarred):
+            if reads_as_row(document, *span, self.text):
+                yield span, fault_at_edges(document, *span) or Reason.FOUND
+            else:
+                yield span, Reason.CUT_CELL
 
     def passages(self, document: Document) -> Iterator[Passage]:
         return (passage_at(document, *span) for span, why in self.judged(document) if why is Reason.FOUND)
+
+    def _spans_in(self, views: tuple[View, ...], fence: bytes = b"") -> Iterator[Span]:
+        for view in views:
+            for at in (at + len(fence) for at in view.find(fence + self.skeleton + fence)):
+                start, end = self._with_dashes(view.text, *view.from_skeleton(at, at + len(self.skeleton)))
+                if same_words(with_hard_breaks(view.text, start, end), self.text):
+                    yield view.to_source(start, end)
 
     def _with_dashes(self, text: str, start: int, end: int) -> Span:
         """Widen a span by as many dashes as the quote begins and ends with, which its skeleton lacks."""

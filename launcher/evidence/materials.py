@@ -5,20 +5,19 @@ import os
 import threading
 import unicodedata
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from launcher.evidence.document import Document
 from launcher.evidence.errors import MAX_FILES, EvidenceError
 from launcher.evidence.finding import Hits, search
+from launcher.evidence.litter import is_litter
 from launcher.evidence.matching import Quote, verify
 from launcher.evidence.passages import Passage
-from launcher.evidence.readers import read_document
+from launcher.evidence.reading import read_document
 from launcher.evidence.verdicts import Reason, Verdict
-
-# Left behind by version control, file managers and an open Word window; nobody's source.
-_LITTER = {".git", ".hg", ".svn", "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
-_LITTER_PREFIXES = ("~$", "._")
+from launcher.evidence.workers import CORES
 
 
 class Materials:
@@ -36,14 +35,28 @@ class Materials:
                 raise EvidenceError(f"{folder} holds more than {MAX_FILES:,} files. Name a smaller folder.")
         self._paths = dict(sorted(self._paths.items()))
         self._documents: dict[str, Document] = {}
-        self._lock = threading.Lock()
+        self._locks = {name: threading.Lock() for name in self._paths}
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(self._paths)
 
     def __iter__(self) -> Iterator[Document]:
+        self.read(self._paths)
         return map(self.document, self._paths)
+
+    def read(self, names: Iterable[str]) -> None:
+        """Read these files now, on all cores. A name that is no file's is passed over."""
+        unread = [
+            name for name in dict.fromkeys(names) if name in self._paths and name not in self._documents
+        ]
+        if not unread:
+            return
+        pool = ThreadPoolExecutor(CORES)
+        try:
+            list(pool.map(self.document, unread))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
 
     def without(self, names: Iterable[str]) -> "Materials":
         """A view in which these files do not exist. It shares the documents that either one reads."""
@@ -55,7 +68,7 @@ class Materials:
     def document(self, name: str) -> Document:
         """The document of that name, readable or not. Raises `EvidenceError` if there is none."""
         name = self._resolve(name)
-        with self._lock:
+        with self._locks[name]:
             if name not in self._documents:
                 self._documents[name] = self._read(name)
             return self._documents[name]
@@ -97,6 +110,8 @@ class Materials:
         document = self.document(source)
         if not document.pages:
             raise EvidenceError(f"{document.name} has no pages to show. Only PDF and image files do.")
+        if not 1 <= page <= document.pages:
+            raise EvidenceError(f"{document.name} has no page {page}: the last is {document.pages}.")
         words = document.regions.within(mark.start, mark.end) if mark else ()
         boxes = [box for number, box in words if number == page]
         return page_picture(self._paths[document.name].read_bytes(), page, boxes, crop)
@@ -126,7 +141,7 @@ def _walk(folder: Path) -> Iterator[Path]:
         try:
             with os.scandir(current) as entries:
                 for entry in entries:
-                    if entry.name in _LITTER or entry.name.startswith(_LITTER_PREFIXES):
+                    if is_litter(entry.name):
                         continue
                     if entry.is_dir(follow_symlinks=False):
                         pending.append(Path(entry))

@@ -15,6 +15,8 @@ class RowSpan(NamedTuple):
     start: int
     end: int
     header: Span | None
+    inferred: bool = False
+    """Its cells were told by where the words stand on a page, so a quote need not know of them."""
 
 
 @dataclass(frozen=True)

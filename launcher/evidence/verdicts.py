@@ -14,6 +14,8 @@ class Reason(StrEnum):
     CUT_WORD = "cut_word"
     CUT_NUMBER = "cut_number"
     CUT_NEGATION = "cut_negation"
+    CUT_CELL = "cut_cell"
+    UNTICKED = "unticked"
     STRUCK_OUT = "struck_out"
     WRONG_SOURCE = "wrong_source"
     NO_SOURCE = "no_source"

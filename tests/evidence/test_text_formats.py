@@ -27,7 +27,11 @@ def test_a_log_is_read_without_its_colours():
 
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
-    [("a.bin", bytes(range(256)) * 4, "binary"), ("a.doc", b"x", "save it as DOCX"), ("a.JPG", b"x", "OCR")],
+    [
+        ("a.bin", bytes(range(256)) * 4, "binary"),
+        ("a.doc", b"x", "save it as DOCX"),
+        ("a.JPG", b"x", "OCR"),
+    ],
     ids=["binary", "old Word", "image"],
 )
 def test_other_files_are_named_as_unreadable(name, content, reason):

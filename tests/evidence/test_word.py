@@ -3,7 +3,7 @@ import struct
 import pytest
 
 from launcher.evidence import verify
-from launcher.evidence.readers.numbering import numeral
+from launcher.evidence.readers.numerals import numeral
 from tests.evidence.files import docx, paragraph, read, run
 
 
@@ -144,7 +144,7 @@ def test_files_that_cannot_be_read_say_why():
         "encrypted": b"\xd0\xcf\x11\xe0" + bytes(600),
         "damaged": whole[: len(whole) // 2],
         "unpacks to more than": whole[:size] + struct.pack("<I", 2_000_000_000) + whole[size + 4 :],
-        "pictures with next to no text": docx(paragraph("<w:r><w:drawing><w:blip/></w:drawing></w:r>")),
+        "picture 1: a damaged picture": docx(paragraph("<w:r><w:drawing><w:blip/></w:drawing></w:r>")),
     }
     for reason, content in files.items():
         assert read("a.docx", content).unreadable.startswith(reason)

@@ -8,6 +8,7 @@ from itertools import islice
 
 from launcher.evidence.errors import MAX_FILE_BYTES, Unreadable
 from launcher.evidence.readers.draft import Draft
+from launcher.evidence.readers.look import PLAIN
 from launcher.evidence.readers.text import decode
 
 _EXCEL_HINT = re.compile(r"sep=(.)\n")
@@ -24,7 +25,7 @@ def read(data: bytes, draft: Draft) -> None:
     rows = csv.reader(io.StringIO(text), delimiter=draft.delimiter, skipinitialspace=True)
     try:
         for number, cells in enumerate(rows, 1):
-            draft.sheet_row("", number, [cell.strip() for cell in cells])
+            draft.sheet_row("", number, [[(text, PLAIN)] if (text := cell.strip()) else [] for cell in cells])
     except csv.Error as error:
         raise Unreadable(f"not valid CSV at line {rows.line_num}: {error}") from error
 

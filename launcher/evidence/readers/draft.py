@@ -2,10 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from launcher.evidence.document import STRIKE, Aside, Document, Section
+from launcher.evidence.errors import MAX_NESTING, OverLimit
 from launcher.evidence.folding import NOTE_MARK, RAISED
+from launcher.evidence.readers.job import Job
+from launcher.evidence.readers.look import Look, Run
 from launcher.evidence.regions import Regions
 from launcher.evidence.rows import BAR, Headers, RowSpan
 from launcher.evidence.views import Span
@@ -22,9 +25,10 @@ _REPEATED_MARKER = re.compile(
 
 
 class Draft:
-    def __init__(self, name: str, depth: int = 0) -> None:
+    def __init__(self, name: str, job: Job | None = None, depth: int = 0) -> None:
         self.name = name
-        self.depth = depth  # how many messages it is attached within
+        self.job = job or Job()
+        self.depth = depth  # how many files it lies within
         self.delimiter = "\t"
         self.gaps: list[str] = []
         self.struck: list[Span] = []
@@ -32,6 +36,7 @@ class Draft:
         self.regions = Regions()
         self.pages = 0
         self.size = 0
+        self._typed: list[tuple[int, str]] = []
         self._rows: list[RowSpan] = []
         self._headers = Headers()
         self._open_row: tuple[int, int] | None = None  # where it starts, in the text and in the parts
@@ -39,6 +44,35 @@ class Draft:
         self._tail = ""
         self._sections: list[Section] = []
         self._asides: defaultdict[Aside, list[Span]] = defaultdict(list)
+
+    def inner(self, name: str) -> "Draft":
+        """A draft for a file within this one, such as an attachment."""
+        if self.depth >= MAX_NESTING:
+            raise OverLimit(f"files within files, more than {MAX_NESTING} deep")
+        return Draft(name, self.job, self.depth + 1)
+
+    def paragraph(self, number: int | None, label: str) -> None:
+        """Start one, with its automatic label. One that has a number is a place of its own."""
+        if number:
+            self.at(
+                f"paragraph {number}, numbered {label}" if re.search(r"\w", label) else f"paragraph {number}"
+            )
+        if label:
+            self.write(f"{label} ", Aside.MARK)
+
+    def run(self, text: str, look: Look) -> None:
+        if look.hidden or not text:
+            return
+        if look.struck and text.strip():
+            self.strike(text)
+        elif look.raised:
+            self.superscript(text)
+        elif look.lowered:
+            self.subscript(text)
+        elif look.capitals:
+            self.capitals(text)
+        else:
+            self.write(text)
 
     def at(self, place: str) -> None:
         """What is written next lies at this place."""
@@ -78,8 +112,21 @@ class Draft:
     def strike(self, text: str) -> None:
         """Words that are struck out must not read as if they stood."""
         start = self.size + len(STRIKE)
-        self.struck.append((start, start + len(text)))
-        self.write(f"{STRIKE}{text}{STRIKE}")
+        if self.struck and self.struck[-1][1] + len(STRIKE) == self.size:  # the stroke goes on
+            start = self.struck.pop()[0]
+            self.size -= len(self._parts.pop())
+        else:
+            self._append(STRIKE)
+        self.write(text)
+        self.struck.append((start, self.size))
+        self._append(STRIKE)
+
+    def capitals(self, text: str) -> None:
+        """Capitals that only formatting makes. The text may be quoted as it shows, or as it was typed."""
+        shown = "".join(char if len(char.upper()) > 1 else char.upper() for char in text)
+        if shown != text and BAR not in text:
+            self._typed.append((self.size, text))
+        self.write(shown)
 
     def end_paragraph(self) -> None:
         if self.size and not self._tail.endswith("\n\n"):
@@ -109,17 +156,17 @@ class Draft:
         else:
             self._append(f" {BAR} ")
 
-    def end_row(self, after_blank: bool = False) -> None:
+    def end_row(self, after_blank: bool = False, inferred: bool = False) -> None:
         if self._open_row is None:
             return
         self._append(f" {BAR}\n")
         start, first_part = self._open_row
         header = self._headers.of(start, "".join(self._parts[first_part:]), after_blank)
-        self._rows.append(RowSpan(start, self.size, header))
+        self._rows.append(RowSpan(start, self.size, header, inferred))
         self._open_row = None
 
-    def sheet_row(self, label: str, number: int, cells: Sequence[str | Callable[[], None]]) -> None:
-        """A row whose cells have addresses. A cell is its text, or a function that writes it."""
+    def sheet_row(self, label: str, number: int, cells: Sequence[Sequence[Run]]) -> None:
+        """A row whose cells have addresses."""
         filled = max((index + 1 for index, cell in enumerate(cells) if cell), default=0)
         if not filled:
             return
@@ -127,10 +174,8 @@ class Draft:
         self._sections.append(Section(self.size, label, "cells", number))
         for cell in cells[:filled]:
             self.cell()
-            if isinstance(cell, str):
-                self.write(cell)
-            else:
-                cell()
+            for text, look in cell:
+                self.run(text, look)
         self.end_row(after_blank)
 
     def written_row(self, start: int, text: str) -> None:
@@ -148,17 +193,20 @@ class Draft:
                 for section in part.sections
             )
             for kind, spans in part.asides.items():
-                self.aside(kind, spans, self.size)
+                if kind is not Aside.STRUCK:
+                    self.aside(kind, spans, self.size)
             self.struck += (_moved(span, self.size) for span in part.struck)
+            self._typed += ((self.size + start, text) for start, text in part.typed)
             self.recognised += (_moved(span, self.size) for span in part.recognised)
-            for start, end, header in part.rows:
+            for start, end, header, inferred in part.rows:
                 self._rows.append(
-                    RowSpan(*_moved((start, end), self.size), header and _moved(header, self.size))
+                    RowSpan(*_moved((start, end), self.size), header and _moved(header, self.size), inferred)
                 )
             self.write(part.text)
 
     def finish(self) -> Document:
         text = "".join(self._parts)
+        self.aside(Aside.STRUCK, ((start - len(STRIKE), end + len(STRIKE)) for start, end in self.struck))
         if self.gaps and not text.strip():
             return Document(self.name, unreadable="; ".join(self.gaps), pages=self.pages)
         return Document(
@@ -169,6 +217,7 @@ class Draft:
             asides={kind: spans for kind, spans in self._asides.items() if spans},
             delimiter=self.delimiter,
             struck=tuple(self.struck),
+            typed=tuple(self._typed),
             rows=tuple(self._rows),
             recognised=tuple(self.recognised),
             regions=self.regions,

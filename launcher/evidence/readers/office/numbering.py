@@ -2,28 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-_ROMAN = list(
-    zip(
-        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
-        ["M", "CM", "D", "CD", "C", "XC", "L", "XL", "X", "IX", "V", "IV", "I"],
-        strict=True,
-    )
-)
-_SERIES = {
-    "ideographTraditional": "甲乙丙丁戊己庚辛壬癸",
-    "ideographZodiac": "子丑寅卯辰巳午未申酉戌亥",
-    "decimalEnclosedCircle": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳",
-}
+from launcher.evidence.readers.numerals import numeral
+from launcher.evidence.readers.office.package import value
+from launcher.evidence.readers.office.word_styles import Styles
 
 
 class Numbering:
     """Counts paragraphs in reading order. The elements have lost their XML namespaces."""
 
-    def __init__(self, numbering: Element, styles: Element) -> None:
-        self._styles = {style.get("styleId"): style for style in styles.iter("style")}
+    def __init__(self, numbering: Element, styles: Styles) -> None:
+        self._styles = styles
         self._schemes = {scheme.get("abstractNumId"): scheme for scheme in numbering.iter("abstractNum")}
         self._lists = {entry.get("numId"): entry for entry in numbering.iter("num")}
         self._counts: defaultdict[Element, dict[int, int]] = defaultdict(dict)
@@ -31,7 +21,7 @@ class Numbering:
 
     def label(self, paragraph: Element) -> str:
         """Count this paragraph, and return its number as shown: "3.2", "(a)", "第三条"; or ""."""
-        chain = [paragraph, *self._styles_of(paragraph)]
+        chain = [paragraph, *self._styles.chain(value(paragraph, "pPr/pStyle"))]
         entry = self._lists.get(_first(chain, "pPr/numPr/numId"))
         if entry is None or (scheme := self._scheme(entry)) is None:
             return ""
@@ -80,50 +70,6 @@ class Numbering:
             )
         return scheme
 
-    def _styles_of(self, paragraph: Element) -> Iterator[Element]:
-        name, seen = value(paragraph, "pPr/pStyle"), set()
-        while name and name in self._styles and name not in seen:
-            seen.add(name)
-            yield self._styles[name]
-            name = value(self._styles[name], "basedOn")
-
-
-def value(element: Element, path: str) -> str | None:
-    found = element.find(path)
-    return None if found is None else found.get("val")
-
-
-def numeral(number: int, style: str | None) -> str:
-    style = (style or "decimal").replace("CircleChinese", "Circle")
-    if style == "none":
-        return ""
-    if not 0 < number < 4000:
-        return str(number)
-    if style.endswith(("Letter", "Roman")):
-        letters = chr(ord("A") + (number - 1) % 26) * ((number - 1) // 26 + 1)
-        text = letters if style.endswith("Letter") else _roman(number)
-        return text.lower() if style.startswith("lower") else text
-    if "Counting" in style:
-        return _chinese(number, "零一二三四五六七八九", "十百千")
-    if style in ("chineseLegalSimplified", "ideographLegalTraditional"):
-        return _chinese(number, "零壹贰叁肆伍陆柒捌玖", "拾佰仟")
-    series = _SERIES.get(style, "")
-    return series[number - 1] if number <= len(series) else str(number).zfill(2 * (style == "decimalZero"))
-
 
 def _first(elements: list[Element], path: str) -> str | None:
     return next(filter(None, (value(element, path) for element in elements)), None)
-
-
-def _roman(number: int) -> str:
-    text = ""
-    for worth, letters in _ROMAN:
-        times, number = divmod(number, worth)
-        text += letters * times
-    return text
-
-
-def _chinese(number: int, digits: str, units: str) -> str:
-    places = zip(reversed(str(number)), ["", *units], strict=False)
-    text = "".join([digits[int(digit)] + unit if digit != "0" else "零" for digit, unit in places][::-1])
-    return re.sub("^一十", "十", re.sub("零+", "零", text).rstrip("零"))

@@ -4,18 +4,22 @@ They stay in the document and can be quoted. Finding them only lets a quote step
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from statistics import mode
 
-from launcher.evidence.readers.pdf_lines import Line, turned
+from launcher.evidence.readers.layout.tables import Line
+from launcher.evidence.readers.layout.words import turned_box
+from launcher.evidence.regions import Box
 
+NEARBY = 2  # pages on each side in which a header recurs; left and right pages have different ones
 _MARGIN = 0.2  # of the page's height
 _OUTER_MARGIN = 0.065
 _MARGIN_LINES = 5
 _LEAST_NUMBERED = 10
+_LINE_OF_PROSE = 15  # ems
 _PAGE_NUMBER = re.compile(
     r"[-–—\s]*(?:page\s*)?第?\s*(?:\d{1,4}|[ivx]{1,5})\s*[页頁]?(?:[\s,，/]*(?:of|/|共)\s*\d+\s*[页頁]?)?[-–—\s]*",
     re.I,
@@ -25,29 +29,30 @@ _NOTE_START = re.compile(r"\[?\d{1,3}(?!\d|[.,]\d)|[*†‡①-⑳]")
 
 @dataclass(frozen=True)
 class Page:
+    number: int
     lines: list[Line]
-    box: tuple[float, float, float, float] = (0, 0, 1, 1)
+    box: Box = Box(0, 0, 1, 1)  # noqa: RUF009 (a tuple)
+    unread: str | None = None
+    """Why all or part of it could not be read."""
 
     @cached_property
-    def angle(self) -> int:
+    def angle(self) -> float:
         return mode(line.angle for line in self.lines)
 
     def inset(self, line: Line) -> float:
         """How far a line is from the head or the foot of the page, as a share of its height."""
-        bottom, top = sorted(turned(x, y, self.angle)[1] for x, y in (self.box[:2], self.box[2:]))
+        _, bottom, _, top = turned_box(self.box, self.angle)
         return min(top - line.y, line.y - bottom) / (top - bottom or 1)
 
 
-def interruptions(pages: list[Page]) -> dict[Line, int]:
+def interruptions(page: Page, others: Iterable[Page]) -> dict[Line, int]:
     """The lines that interrupt, each with how many of its characters do, its line end included."""
-    found: dict[Line, int] = {}
-    for index, page in enumerate(pages):
-        if page.lines:
-            found |= _line_numbers(page.lines)
-            found |= {line: len(line.text) + 1 for line in _furniture(pages, index)}
-            rest = [line for line in page.lines if line not in found]
-            found |= {line: len(line.text) + 1 for line in _footnotes(rest)}
-    return found
+    if not page.lines:
+        return {}
+    found = _line_numbers([line for line in page.lines if len(line.cells) == 1])
+    found |= {line: len(line.text) + 1 for line in _furniture(page, others)}
+    rest = [line for line in page.lines if line not in found]
+    return found | {line: len(line.text) + 1 for line in _footnotes(rest)}
 
 
 def _line_numbers(lines: list[Line]) -> dict[Line, int]:
@@ -60,10 +65,12 @@ def _line_numbers(lines: list[Line]) -> dict[Line, int]:
     return found if len(found) >= max(_LEAST_NUMBERED, len(lines) * 0.4) else {}
 
 
-def _furniture(pages: list[Page], index: int) -> Iterator[Line]:
-    page = pages[index]
-    # Two pages away as well, since left and right pages have different headers.
-    nearby = [(step, pages[index + step]) for step in (-2, -1, 1, 2) if 0 <= index + step < len(pages)]
+def _furniture(page: Page, others: Iterable[Page]) -> Iterator[Line]:
+    nearby = [
+        (other.number - page.number, other)
+        for other in others
+        if 0 < abs(other.number - page.number) <= NEARBY
+    ]
 
     def recurs(line: Line) -> bool:
         return any(_repeats(line, twin, step) for step, other in nearby for twin in other.lines)
@@ -73,9 +80,19 @@ def _furniture(pages: list[Page], index: int) -> Iterator[Line]:
 
     upright = sorted((line for line in page.lines if line.angle == page.angle), key=lambda line: line.y)
     yield from (line for line in page.lines if line.angle != page.angle and recurs(line))
+    yield from (line for line in _beside_the_text(upright) if recurs(line))
     for inwards in (upright, upright[::-1]):
         yield from takewhile(is_furniture, inwards[:_MARGIN_LINES])
         yield from _running_head(inwards, page)
+
+
+def _beside_the_text(lines: list[Line]) -> list[Line]:
+    """Lines in the margin to the left or right."""
+    prose = [line for line in lines if line.right - line.left > line.size * _LINE_OF_PROSE]
+    if len(prose) < len(lines) / 2:
+        return []
+    left, right = min(line.left for line in prose), max(line.right for line in prose)
+    return [line for line in lines if line.right < left or line.left > right]
 
 
 def _repeats(line: Line, twin: Line, step: int) -> bool:
@@ -116,7 +133,7 @@ def _footnotes(lines: list[Line]) -> Iterator[Line]:
             if abs(line.size - size) < 0.3 and (column := _in_column(line, larger)) and min(column) > line.y
         ]
         # A note's mark is raised, or else it opens small print that the text above outnumbers.
-        if any(line.runs[0][1] for line in low) or (
+        if any(line.segments[0].words[0].raised for line in low) or (
             0 < len(low) < len(larger) and _NOTE_START.match(low[0].text)
         ):
             yield from low

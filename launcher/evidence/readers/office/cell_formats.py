@@ -3,12 +3,14 @@
 import calendar
 import operator
 import re
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 
-from openpyxl.styles.numbers import is_date_format  # type: ignore[import-untyped]
-from openpyxl.utils.datetime import WINDOWS_EPOCH, to_excel  # type: ignore[import-untyped]
+from openpyxl.styles.numbers import is_date_format
+from openpyxl.utils.datetime import WINDOWS_EPOCH
+
+from launcher.evidence.readers.numerals import DIGITS, FORMAL_DIGITS, chinese
 
 # Built-in formats that the file names only by number, and whose look depends on the reader's region.
 REGIONAL_FORMATS = {
@@ -32,21 +34,42 @@ _COMPARE = {
     "=": operator.eq,
     "<>": operator.ne,
 }
+_CHINESE_NUMERALS = re.compile(r"\[DBNum([12])\]", re.I)
 _DIGITS = ("0", "#", "?")
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
-def displayed(value: object, code: str, epoch: datetime = WINDOWS_EPOCH) -> str:
+def displayed(value: str | float, code: str, epoch: datetime = WINDOWS_EPOCH) -> str:
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, date | time | timedelta):
-        value = to_excel(value, epoch)
-    if not isinstance(value, int | float):
-        return str(value)
+    if isinstance(value, str):
+        return value
     tokens, signed = _section(value, code)
-    if is_date_format("".join(tokens)) and value >= 0:
-        return _moment(value, tokens, epoch)
-    return "-" * (signed and value < 0) + _number(Decimal(f"{abs(value):.15g}"), tokens).strip()
+    is_date = is_date_format("".join(tokens)) and value >= 0
+    if is_date:
+        shown = _moment(value, tokens, epoch)
+    else:
+        shown = "-" * (signed and value < 0) + _number(Decimal(f"{abs(value):.15g}"), tokens).strip()
+    if numerals := _CHINESE_NUMERALS.search("".join(tokens)):
+        return _in_chinese(shown, formal=numerals[1] == "2", is_date=is_date)
+    return shown
+
+
+def shows_text(code: str) -> bool:
+    """A fourth part is for text, and `;;;` hides a cell."""
+    return not code.endswith(";") or code.count(";") < 3
+
+
+def _in_chinese(shown: str, formal: bool, is_date: bool) -> str:
+    """A year and decimals are spelt digit by digit."""
+
+    def spelt(figure: re.Match[str]) -> str:
+        if shown[: figure.start()].endswith(".") or (is_date and len(figure[0]) == 4):
+            return "".join((FORMAL_DIGITS if formal else DIGITS)[int(digit)] for digit in figure[0])
+        words = chinese(int(figure[0]), formal)
+        return words.replace("一十", "十") if is_date else words
+
+    return re.sub(r"\d+", spelt, shown)
 
 
 def _section(value: float, code: str) -> tuple[list[str], bool]:
@@ -92,7 +115,8 @@ def _figures(value: Decimal, body: list[str]) -> str:
     places = "".join(token for token in body[point:] if token in _DIGITS)
     rounded = value.quantize(Decimal(1).scaleb(-len(places)), context=_EXACT)
     whole, _, decimals = f"{rounded:f}".partition(".")
-    whole = whole.lstrip("0").zfill(body[:point].count("0"))
+    slots = "".join(token for token in body[:point] if token in _DIGITS)
+    whole = whole.lstrip("0").zfill(len(slots.lstrip("#?")))  # from the first 0 on, every place is filled
     decimals = decimals.rstrip("0").ljust(places.rfind("0") + 1, "0")
     if "," in body[:point]:
         whole = re.sub(r"(?<=\d)(?=(\d{3})+$)", ",", whole)

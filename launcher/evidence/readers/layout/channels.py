@@ -1,0 +1,140 @@
+"""White channels: gaps that line up down a page, as between columns and cells but not between words."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from launcher.evidence.readers.layout.segments import WIDE_GAP, Segment
+from launcher.evidence.readers.layout.words import Rules
+
+_BREAK = 4.5  # ems between two baselines, past which one part of a page has ended
+# The width in ems that makes a gap a cell's edge, by how many lines have it. A few may line up by chance.
+_CLEAR_GAP = {1: 3.0, 2: 1.5, 3: 1.0}
+_BULLETS = set("•▪◦·‣►\uf0b7\uf0a7")
+_MARKER = re.compile(
+    r"[(\[（]?(?:\d{1,3}(?:\.\d{1,2})*|[A-Za-z]|[ivxIVX]{1,5}|[一二三四五六七八九十]{1,3})[.)\]）、:]?"
+    r"|第.{1,7}[条條章节節款]|[^\w$€£¥]|[\ue000-\uf8ff①-⑳]"
+)
+
+Lines = list[list[Segment]]
+
+
+@dataclass
+class Channel:
+    left: float
+    right: float
+    first: int
+    last: int
+    """The lines that it runs through."""
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
+
+    def lies_in(self, left: float, right: float) -> bool:
+        return left <= self.left and self.right <= right
+
+
+def channels_of(lines: Lines) -> list[Channel]:
+    channels: list[Channel] = []
+    for index, line in enumerate(lines):
+        running = [channel for channel in channels if channel.last >= index]
+        # Where two columns have no baseline in common, only two lines together show the gap.
+        if len(line) == 1 and index + 1 < len(lines) and line[0].y - lines[index + 1][0].y < line[0].size:
+            line = sorted(line + lines[index + 1], key=lambda segment: segment.left)
+        for one, other in pairwise(line):
+            is_known = any(channel.lies_in(one.right, other.left) for channel in running)
+            if not is_known and other.left - one.right > WIDE_GAP * min(one.size, other.size):
+                channels.append(_grown(Channel(one.right, other.left, index, index), lines))
+    return channels
+
+
+def with_spaces_closed(lines: Lines, channels: list[Channel], rules: Rules) -> Lines:
+    """Join the segments that only a stretched space parts, or the tab after the number of a clause."""
+    edges = {segment for channel in channels for segment in _cells_after(channel, lines)}
+    closed = []
+    for line in lines:
+        if len(line) == 1:
+            closed.append(line)
+            continue
+        pieces = [[line[0]]]
+        for one, other in pairwise(line):
+            has_border = rules.parts(one.right - 1, other.left + 1, line[0].middle)
+            if has_border or (other in edges and not _is_bullet(one, other)):
+                pieces.append([other])
+            else:
+                pieces[-1].append(other)
+        cells = [_joined(piece) for piece in pieces]
+        closed.append([_joined(cells)] if _is_list_item(cells, rules) else cells)
+    return closed
+
+
+def _grown(channel: Channel, lines: Lines) -> Channel:
+    while channel.last + 1 < len(lines) and _narrow(channel, lines[channel.last + 1], lines[channel.last]):
+        channel.last += 1
+    while channel.first > 0 and _narrow(channel, lines[channel.first - 1], lines[channel.first]):
+        channel.first -= 1
+    return channel
+
+
+def _narrow(channel: Channel, line: list[Segment], neighbour: list[Segment]) -> bool:
+    """Narrow a channel to pass through one more line, if it can."""
+    size = min(line[0].size, neighbour[0].size)
+    if abs(line[0].y - neighbour[0].y) > _BREAK * max(line[0].size, neighbour[0].size):
+        return False
+    edges = [channel.left]
+    for segment in line:
+        if segment.left < channel.right and channel.left < segment.right:
+            edges += (segment.left, segment.right)
+    edges.append(channel.right)
+    left, right = max(zip(edges[::2], edges[1::2], strict=True), key=lambda gap: gap[1] - gap[0])
+    if right - left <= WIDE_GAP * size:
+        return False
+    channel.left, channel.right = left, right
+    return True
+
+
+def _cells_after(channel: Channel, lines: Lines) -> Iterator[Segment]:
+    """The segments to the right of a channel, if it is clear enough to be the edge of a cell."""
+    after = [
+        other
+        for line in lines[channel.first : channel.last + 1]
+        for one, other in pairwise(line)
+        if channel.lies_in(one.right, other.left)
+    ]
+    if not after or (len(after) == 1 and _is_blank_in_prose(channel, lines)):
+        return
+    if channel.right - channel.left >= _CLEAR_GAP.get(len(after), 0) * after[0].size:
+        yield from after
+
+
+def _is_blank_in_prose(channel: Channel, lines: Lines) -> bool:
+    """A gap in one line only, with a line of prose running past it, as where a form is filled in."""
+    for inside, outside in ((channel.first, channel.first - 1), (channel.last, channel.last + 1)):
+        if 0 <= outside < len(lines) and len(lines[inside]) > 1:
+            near = lines[outside][0]
+            is_near = abs(near.y - lines[inside][0].y) < near.size * 2.2
+            if is_near and near.is_long and near.left < channel.left and channel.right < near.right:
+                return True
+    return False
+
+
+def _is_bullet(mark: Segment, text: Segment) -> bool:
+    return text.left - mark.right < 3 * text.size and mark.text in _BULLETS and not text.is_figure
+
+
+def _is_list_item(cells: list[Segment], rules: Rules) -> bool:
+    """Text behind a bullet, a clause's number or a line's number, and not in the grid of a table."""
+    text = cells[-1]
+    if len(cells) not in (2, 3) or text.is_figure:
+        return False
+    if not all(_MARKER.fullmatch(cell.text) for cell in cells[:-1]):
+        return False
+    return not rules.crosses(cells[-2].right + 1, text.y - text.size, text.y + text.size * 1.8)
+
+
+def _joined(segments: list[Segment]) -> Segment:
+    if len(segments) == 1:
+        return segments[0]
+    return Segment([word for segment in segments for word in segment.words])

@@ -1,0 +1,203 @@
+"""The cells and rows in one column of a page. A line of prose is a row of one cell."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from launcher.evidence.readers.layout.channels import Lines
+from launcher.evidence.readers.layout.segments import Segment
+from launcher.evidence.readers.layout.words import Rules
+
+_LEADING = 1.75  # ems between the baselines of one cell, at most
+_LEADING_UNSPACED = 2.3  # Chinese is set more openly
+_LATIN_WORD = re.compile("[!-ɏ]+")
+_LOW_ROW = 5.5  # ems between two borders that hold only one row
+
+
+class Cell:
+    """Lines of text, one under another."""
+
+    def __init__(self, first: Segment) -> None:
+        self.lines = [first]
+        self.left, self.right = first.left, first.right
+        self.top, self.bottom = first.y + first.size * 0.75, first.y - first.size * 0.1
+
+    def add(self, line: Segment) -> None:
+        self.lines.append(line)
+        self.left, self.right = min(self.left, line.left), max(self.right, line.right)
+        self.bottom = line.y - line.size * 0.1
+
+    def overlap(self, other: "Cell") -> float:
+        """How far two cells stand over one another; below zero, how far apart they are."""
+        return min(self.right, other.right) - max(self.left, other.left)
+
+
+@dataclass(eq=False)
+class Line:
+    """A line of prose, or a row of a table."""
+
+    cells: list[list[Segment]]
+    """The lines of each cell; none for an empty one."""
+
+    def __post_init__(self) -> None:
+        self.segments = [segment for cell in self.cells for segment in cell]
+        first = self.segments[0]
+        self.y, self.size, self.angle = first.y, first.size, first.words[0].angle
+        self.left, self.right = first.left, self.segments[-1].right
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(segment.text for segment in self.segments)
+
+
+def rows_of(lines: Lines, rules: Rules) -> Iterator[Line]:
+    if all(len(line) == 1 for line in lines):
+        yield from (Line([line]) for line in lines)
+        return
+    rows = _rows(_cells(lines, rules), rules)
+    for is_table, group in groupby(rows, lambda row: len(row) > 1):
+        if not is_table:
+            yield from (Line([[segment]]) for (cell,) in group for segment in cell.lines)
+            continue
+        table = list(group)
+        columns = max(table, key=len)
+        yield from (Line(_in_columns(row, columns)) for row in table)
+
+
+def _cells(lines: Lines, rules: Rules) -> list[Cell]:
+    """Gather the lines that were wrapped within one cell."""
+    cells: list[Cell] = []
+    lowest: dict[Cell, int] = {}  # the cells with nothing below them yet, and the lines that they end in
+    for index, line in enumerate(lines):
+        reach = line[0].y + 2 * _LEADING_UNSPACED * line[0].size
+        lowest = {cell: last for cell, last in lowest.items() if cell.bottom < reach}
+        placed = {}
+        for segment in line:
+            over = [cell for cell in lowest if cell.lines[-1].overlaps(segment)]
+            if not over and len(line) == 1:  # a short last line may end before an indented first one starts
+                over = [cell for cell in lowest if 0 <= cell.left - segment.right < segment.size * 1.5]
+            if len(over) == 1 and _wraps(
+                over[0].lines[-1], segment, lines[lowest[over[0]] : index + 1], rules
+            ):
+                over[0].add(segment)
+                placed[over[0]] = index
+            else:
+                cells.append(Cell(segment))
+                placed[cells[-1]] = index
+            for cell in over:
+                del lowest[cell]
+        lowest |= placed
+    return cells
+
+
+def _wraps(upper: Segment, lower: Segment, lines: Lines, rules: Rules) -> bool:
+    """Whether `lower`, in the last of these lines, goes on with the cell of `upper`, in the first."""
+    above, *between, below = lines
+    if not _can_be_one_cell(upper, lower, rules) or sum(map(upper.overlaps, below)) > 1:
+        return False
+    is_next = lower.is_stored_after(upper)
+    if upper.is_long and lower.text[0].islower() and (is_next or len(below) == 1):
+        return True
+    if _are_two_rows_of_figures(above, below):
+        return False
+    if between and (is_next or len(above) == len(below) == 1):  # its neighbours stand at its middle
+        return True
+    is_in_low_box = _is_boxed(upper, rules) and _is_in_low_row(upper, lower, rules)
+    if is_in_low_box and (is_next or len(above) != len(below)):
+        return True
+    if not is_next:  # the page is stored line by line, or in no order
+        is_rest_of_row = len(below) < len(above) or upper.is_long
+        return is_rest_of_row and all(segment.text[0].islower() for segment in below)
+    if _fills_its_box(upper, lower, rules):
+        return True
+    if len(above) == 1:  # a heading within a table, or else a label that starts above its figures
+        return lower.text[0].islower() or _is_in_low_row(upper, lower, rules)
+    if len(above) != len(below):
+        return True
+    # Either every cell of a row wraps, or the table is stored column by column.
+    return all(map(_reaches_next_cell, above, above[1:], below))
+
+
+def _can_be_one_cell(upper: Segment, lower: Segment, rules: Rules) -> bool:
+    leading = _LEADING if _LATIN_WORD.match(upper.text[-1]) else _LEADING_UNSPACED
+    if upper.y - lower.y > leading * upper.size or not 0.7 < upper.size / lower.size < 1.4:
+        return False
+    for rule in rules.level(lower.y + lower.size / 2, upper.y):
+        is_underline = rule.end - rule.start < upper.width + 2
+        if not is_underline and rule.start < upper.left + 1 and rule.end > upper.right - 1:
+            return False
+    return True
+
+
+def _are_two_rows_of_figures(above: list[Segment], below: list[Segment]) -> bool:
+    figures = [segment for segment in above if segment.is_figure]
+    return any(segment.is_figure and any(map(segment.overlaps, figures)) for segment in below)
+
+
+def _is_boxed(line: Segment, rules: Rules) -> bool:
+    return rules.room(line.left, line.right, line.middle) is not None
+
+
+def _is_in_low_row(upper: Segment, lower: Segment, rules: Rules) -> bool:
+    x, spare = upper.left + 1, _LOW_ROW * upper.size / 2
+    has_head = rules.crosses(x, upper.y + upper.size / 2, upper.y + spare)
+    return has_head and rules.crosses(x, lower.y - spare, lower.y)
+
+
+def _fills_its_box(upper: Segment, lower: Segment, rules: Rules) -> bool:
+    room = rules.room(upper.left, upper.right, upper.middle)
+    return room is not None and upper.width + _needed_for_first_word(lower) > room
+
+
+def _reaches_next_cell(upper: Segment, next_cell: Segment, lower: Segment) -> bool:
+    return upper.right + _needed_for_first_word(lower) > next_cell.left
+
+
+def _needed_for_first_word(line: Segment) -> float:
+    """About the width of the word with a space, and with the padding of a cell."""
+    word = _LATIN_WORD.match(line.text)
+    return line.size * ((len(word[0]) / 2 if word else 1) + 2)
+
+
+def _rows(cells: list[Cell], rules: Rules) -> list[list[Cell]]:
+    rows: list[list[Cell]] = []
+    for cell in cells:
+        if rows and _is_in_row(cell, rows[-1], rules):
+            rows[-1].append(cell)
+        else:
+            rows.append([cell])
+    return [sorted(row, key=lambda cell: cell.left) for row in rows]
+
+
+def _is_in_row(cell: Cell, row: list[Cell], rules: Rules) -> bool:
+    if any(cell.overlap(other) > 1 for other in row):
+        return False
+    level = [cell.top > other.bottom for other in row]
+    if all(level):
+        return True
+    # Cells may be set at the head, the middle or the foot of a tall row.
+    highest = max(other.bottom for other in row)
+    return any(level) and _is_ruled(cell, highest, rules)
+
+
+def _is_ruled(cell: Cell, highest: float, rules: Rules) -> bool:
+    """Whether a cell has a border below it, and none that parts it from what stands higher in its row."""
+    x, size = cell.left + 1, cell.lines[0].size
+    return rules.crosses(x, cell.bottom - _LOW_ROW * size, cell.bottom) and not rules.crosses(
+        x, cell.top, highest
+    )
+
+
+def _in_columns(row: list[Cell], columns: list[Cell]) -> list[list[Segment]]:
+    """The cells of a row, each under the nearest cell of the table's fullest row."""
+    if len(row) == len(columns):
+        return [cell.lines for cell in row]
+    cells: list[list[Segment]] = []
+    for index, cell in enumerate(row):
+        free = range(len(cells), len(columns) - (len(row) - index) + 1)
+        overlaps = [cell.overlap(columns[column]) for column in free]
+        cells += [[]] * overlaps.index(max(overlaps))
+        cells.append(cell.lines)
+    return cells

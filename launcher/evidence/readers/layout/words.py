@@ -1,0 +1,111 @@
+"""What stands on a page. Every measure is taken with the page turned so that the text runs to the right."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from launcher.evidence.regions import Box
+
+
+@dataclass(slots=True, eq=False)
+class Word:
+    """One word, part of one, or several with plain spaces between them."""
+
+    text: str
+    left: float
+    right: float
+    y: float
+    """Of the baseline, from the foot of the page."""
+    size: float
+    angle: float
+    start: int
+    end: int
+    """Its characters among those of the page, as they are stored. This tells where spaces were typed."""
+    raised: bool = False
+    struck: bool = False
+    recognised: bool = False
+
+    @property
+    def box(self) -> Box:
+        """On the page as it is."""
+        upright = Box(self.left, self.y - self.size * 0.25, self.right, self.y + self.size * 0.9)
+        return turned_box(upright, -self.angle) if self.angle else upright
+
+
+class Rule(NamedTuple):
+    """A straight line. It lies `at` one coordinate, and runs from `start` to `end` along the other."""
+
+    at: float
+    start: float
+    end: float
+
+
+class Rules:
+    """The level and the upright lines of a page: borders of cells, underlines and strokes through text."""
+
+    def __init__(self, lines: Iterable[Box], angle: float) -> None:
+        level, upright = [], []
+        for line in lines:
+            left, bottom, right, top = turned_box(line, angle)
+            if right - left > top - bottom:
+                level.append(Rule(round((bottom + top) / 2, 1), left, right))
+            else:
+                upright.append(Rule(round((left + right) / 2, 1), bottom, top))
+        self._level, self._upright = _joined(level), _joined(upright)
+        self._passing: dict[float, list[float]] = {}
+
+    def level(self, bottom: float, top: float) -> list[Rule]:
+        return _between(self._level, bottom, top)
+
+    def crosses(self, x: float, bottom: float, top: float) -> bool:
+        """Whether a level line passes `x` between two heights."""
+        return any(rule.start <= x <= rule.end for rule in self.level(bottom, top))
+
+    def uprights(self, y: float) -> list[float]:
+        """Where upright lines pass a height, from left to right."""
+        if y not in self._passing:
+            self._passing[y] = [rule.at for rule in self._upright if rule.start <= y <= rule.end]
+        return self._passing[y]
+
+    def parts(self, left: float, right: float, y: float) -> bool:
+        """Whether an upright line stands in a gap."""
+        borders = self.uprights(y)
+        return bisect_left(borders, left) < bisect_right(borders, right)
+
+    def room(self, left: float, right: float, y: float) -> float | None:
+        """How far apart the upright lines are that stand on each side of something, if any do."""
+        borders = self.uprights(y)
+        before, after = bisect_right(borders, left + 1) - 1, bisect_left(borders, right - 1)
+        return borders[after] - borders[before] if before >= 0 and after < len(borders) else None
+
+
+def turned(x: float, y: float, angle: float) -> tuple[float, float]:
+    """A point, as seen by someone who turns the page to read text that runs at this angle."""
+    if not angle:
+        return x, y
+    sin, cos = math.sin(math.radians(angle)), math.cos(math.radians(angle))
+    return x * cos + y * sin, y * cos - x * sin
+
+
+def turned_box(box: Box, angle: float) -> Box:
+    if not angle:
+        return box
+    corners = [turned(x, y, angle) for x in (box.left, box.right) for y in (box.bottom, box.top)]
+    return Box.around(corners)
+
+
+def _joined(rules: list[Rule]) -> list[Rule]:
+    """A long line is often drawn cell by cell, or dash by dash."""
+    joined: list[Rule] = []
+    for rule in sorted(rules):
+        if joined and joined[-1].at == rule.at and rule.start <= joined[-1].end + 1:
+            joined[-1] = Rule(rule.at, joined[-1].start, max(joined[-1].end, rule.end))
+        else:
+            joined.append(rule)
+    return joined
+
+
+def _between(rules: list[Rule], low: float, high: float) -> list[Rule]:
+    return rules[bisect_left(rules, (low,)) : bisect_right(rules, (high, math.inf))]

@@ -1,0 +1,1 @@
+"""Word, Excel and PowerPoint files, old and new, and their OpenDocument and RTF relatives."""

@@ -1,0 +1,189 @@
+"""The words of a PDF page, with where they stand."""
+
+import ctypes
+import math
+import re
+from collections.abc import Iterator
+from itertools import groupby, repeat
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from launcher.evidence.folding import ACCENTS
+from launcher.evidence.readers.layout.words import Word, turned, turned_box
+from launcher.evidence.readers.pdf.drawing import Drawing, Text
+from launcher.evidence.readers.pdf.ligatures import ligature_at
+from launcher.evidence.readers.symbols import sign_of
+from launcher.evidence.regions import Box
+
+_HYPHEN = "\x02"  # PDFium's sign for a hyphen at a line end; it leaves out the line break
+_WORD = re.compile(rf"[^\s{_HYPHEN}]+{_HYPHEN}?|{_HYPHEN}")
+# Words of prose are taken together, which is much quicker. A figure, or punctuation, ends the run.
+_PHRASE = re.compile(rf"(?:[^\W\d]++ (?=[^\W\d]))*(?:{_WORD.pattern})")
+_WIDEST_SPACE = 0.5  # ems
+_LETTER = re.compile("[\ud800-\udbff].|\\S[\u0300-\u036f]*")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_ACCENTS = ACCENTS | {"`": "\u0300"}
+_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])(.?)")
+_UNNAMED = re.compile("[\x00\x01\x03-\x08\x0b\x0c\x0e-\x1f\ue000-\uf0ff\ufffd]")
+_DOWNWARDS = -90
+
+
+class Letters:
+    """PDFium is asked about the two ends of a word, and about each letter only where that matters."""
+
+    def __init__(self, page: pdfium.PdfPage, drawing: Drawing) -> None:
+        self._sheet = page.get_textpage()
+        self._raw = self._sheet.raw
+        self._drawing = drawing
+        self._types: dict[Text, tuple[float, int]] = {}
+        self._rect, self._x, self._y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+        self._matrix = raw.FS_MATRIX()
+        text = _UNNAMED.sub(self._named, self._characters())
+        self._text = _LOOSE_ACCENT.sub(self._accented, text)
+
+    def words(self) -> Iterator[tuple[Word, Text]]:
+        """Each word or plain run of words, with the piece of text that draws it."""
+        for phrase in _PHRASE.finditer(self._text):
+            start, end = phrase.span()
+            source = self._source(start)
+            if source and self._is_one_piece(start, end, source):
+                yield from self._measured(start, end, source)
+            else:
+                yield from self._pieces(start, end)
+
+    def split(self, word: Word, source: Text) -> list[Word]:
+        """Each letter as a word of its own."""
+        letters = _LETTER.finditer(self._text, word.start, word.end)
+        return [self._word(*letter.span(), source) for letter in letters]
+
+    def ink(self, word: Word) -> Box:
+        """The tight box of a letter."""
+        return Box(*self._sheet.get_charbox(word.start))
+
+    def _characters(self) -> str:
+        """One for each index. The quick way drops some, and does not tell a hyphen from an unnamed sign."""
+        count = self._sheet.count_chars()
+        text: str = self._sheet.get_text_range()
+        if len(text) != count:
+            return "".join(map(chr, map(raw.FPDFText_GetUnicode, repeat(self._raw), range(count))))
+        return re.sub("\ufffe", lambda sign: chr(raw.FPDFText_GetUnicode(self._raw, sign.start())), text)
+
+    def _is_one_piece(self, start: int, end: int, source: Text) -> bool:
+        """Whether one piece of text draws it all, with no gap in which something else could stand."""
+        if end - start > 1 and source is not self._source(end - 1):
+            return False
+        space = self._text.find(" ", start, end)
+        if space < 0:
+            return True
+        size, angle = self._types.get(source) or self._type(start, source)
+        if angle:
+            return False
+        sheet, rect = self._raw, self._rect
+        while space >= 0:
+            raw.FPDFText_GetLooseCharBox(sheet, space - 1, rect)
+            right = rect.right
+            raw.FPDFText_GetLooseCharBox(sheet, space + 1, rect)
+            if abs(rect.left - right) > size * _WIDEST_SPACE:
+                return False
+            space = self._text.find(" ", space + 1, end)
+        return True
+
+    def _pieces(self, start: int, end: int) -> Iterator[tuple[Word, Text]]:
+        """Word by word, and cut where the size or the colour may change."""
+        for word in _WORD.finditer(self._text, start, end):
+            source = self._source(word.start())
+            if source and source is self._source(word.end() - 1):
+                yield from self._measured(*word.span(), source)
+                continue
+            for source, group in groupby(range(*word.span()), self._source):
+                indexes = list(group)
+                if source:
+                    yield from self._measured(indexes[0], indexes[-1] + 1, source)
+
+    def _measured(self, start: int, end: int, source: Text) -> list[tuple[Word, Text]]:
+        word = self._word(start, end, source)
+        if word.right - word.left > word.size * _widest(word.text):
+            return [(letter, source) for letter in self.split(word, source)]
+        return [(word, source)]
+
+    def _source(self, index: int) -> Text | None:
+        return self._drawing.texts.get(bytes(raw.FPDFText_GetTextObject(self._raw, index)))
+
+    def _word(self, start: int, end: int, source: Text) -> Word:
+        size, angle = self._types.get(source) or self._type(start, source)
+        left, right = self._extent(start, angle)
+        if end - start > 1:
+            last_left, last_right = self._extent(end - 1, angle)
+            left, right = (left, last_right) if left <= last_left else (last_left, right)
+        text = self._text[start:end].replace(_HYPHEN, "-")
+        if not text.isascii() and _SURROGATE.search(text):  # characters beyond the basic plane come in halves
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return Word(text, left, right, turned(*self._origin(start), angle)[1], size, angle, start, end)
+
+    def _extent(self, index: int, angle: int) -> tuple[float, float]:
+        """Where a character begins and ends along its line."""
+        rect = self._rect
+        raw.FPDFText_GetLooseCharBox(self._raw, index, rect)
+        if not angle:
+            return rect.left, rect.right
+        box = turned_box(Box(rect.left, rect.bottom, rect.right, rect.top), angle)
+        return box.left, box.right
+
+    def _origin(self, index: int) -> tuple[float, float]:
+        raw.FPDFText_GetCharOrigin(self._raw, index, self._x, self._y)
+        return self._x.value, self._y.value
+
+    def _type(self, index: int, source: Text) -> tuple[float, int]:
+        """The size and the direction of a piece of text, which starts at this character."""
+        matrix = self._matrix
+        raw.FPDFText_GetMatrix(self._raw, index, matrix)
+        nominal = raw.FPDFText_GetFontSize(self._raw, index)
+        angle = round(math.degrees(math.atan2(matrix.b * nominal, matrix.a * nominal)) / 5) * 5
+        size = abs(nominal) * math.hypot(matrix.c, matrix.d)
+        raw.FPDFText_GetLooseCharBox(self._raw, index, rect := self._rect)
+        extent = max(rect.top - rect.bottom, rect.right - rect.left)
+        if not extent / 4 < size < extent * 12:  # a font of bitmaps may give any size
+            size = max(extent * 1.4, 0.01)
+        if not angle and self._runs_downwards(index, source, size):
+            angle = _DOWNWARDS
+        self._types[source] = size, angle
+        return size, angle
+
+    def _runs_downwards(self, index: int, source: Text, size: float) -> bool:
+        """Chinese and Japanese may be set in columns, with each character upright."""
+        if self._text[index].isascii() or self._source(index + 1) is not source:
+            return False
+        return self._origin(index)[1] - self._origin(index + 1)[1] > size / 2
+
+    def _named(self, unnamed: re.Match[str]) -> str:
+        at = unnamed.start()
+        if "\uf020" <= unnamed[0] <= "\uf0ff":
+            return sign_of(self._font(at), ord(unnamed[0])) or unnamed[0]
+        is_in_word = any(char.isalpha() for char in unnamed.string[max(0, at - 1) : at + 2])
+        return (is_in_word and ligature_at(self._sheet, at)) or "\ufffd"
+
+    def _font(self, index: int) -> str:
+        name = ctypes.create_string_buffer(128)
+        raw.FPDFText_GetFontInfo(self._raw, index, name, len(name), None)
+        return name.value.decode(errors="replace")
+
+    def _accented(self, found: re.Match[str]) -> str:
+        """Typesetters draw an accent as a character of its own, before or after the letter that it is on."""
+        at, accent, after = found.start(), _ACCENTS[found[1]], found[2]
+        left, _, right, _ = self._sheet.get_charbox(at)
+
+        def bears_it(index: int) -> bool:
+            if not found.string[index : index + 1].isalpha():
+                return False
+            box = self._sheet.get_charbox(index)
+            return bool(box[0] < (left + right) / 2 < box[2])
+
+        if bears_it(at - 1):
+            return accent + after
+        return after.replace("ı", "i") + accent if bears_it(at + 1) else found[0]
+
+
+def _widest(text: str) -> float:
+    """In ems. What is wider was spread out, perhaps over several cells."""
+    return len(text) * (0.65 if text.isascii() and not text.isupper() else 1.02) + 0.6
