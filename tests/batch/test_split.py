@@ -1,6 +1,7 @@
 """Which files are tests, and what each tree of a split holds."""
 
 import json
+import random
 import tomllib
 
 import pytest
@@ -118,6 +119,7 @@ def test_new_files_are_taken_out_only_if_they_reach_the_old_tests(cut):
 
 CALLERS = {
     "Makefile": "PY = python3\nall: gen\n\t$(PY) a.py\ngen:\n\tsh b.sh\ndeep:\n\t$(MAKE) -C x go\n",
+    "x/package.json": json.dumps({"scripts": {"lint": "./c.sh"}}),
     "x/Makefile": "go:\n\t@./c.sh\n",
     "package.json": json.dumps({"scripts": {"test": "npm run inner", "inner": "sh b.sh"}}),
     "ci": '#!/bin/sh\ncd "$(dirname "$0")/x"\nsh ../b.sh one\nexec ./c.sh "$@"\n',
@@ -137,12 +139,31 @@ CALLERS = {
         ("make deep", ["x/c.sh"]),
         ("npm test", ["b.sh"]),
         ("./ci", ["x/c.sh"]),
+        ("npm run lint --workspaces", ["x/c.sh"]),
+        ("python a.py -m fast", ["a.py"]),
     ],
 )
 def test_a_script_is_a_test_if_its_exit_code_is_the_checks(cut, check, deciding):
     scripts = ("a.py", "b.sh", "x/c.sh")
     result = cut(CALLERS | dict.fromkeys(scripts, "old\n"), dict.fromkeys(scripts, "new\n"), check)
     assert list(result.changed_tests) == deciding
+
+
+def test_no_command_or_build_file_is_too_odd_to_follow(cut):
+    pieces = (
+        "make npm just sh python node cd env . ./ci -C -f -m -c run test x .. / ' \" ( ) $( | && ; > # * \\ é"
+    )
+    words = pieces.split()
+    words += ["\n", "\n\t", "test:", "A = $(A)$(A)", "ifdef", "endif", "include", "define"]
+    chance = random.Random(3)
+
+    def babble(length):
+        return " ".join(chance.choices(words, k=length))
+
+    for _ in range(8):
+        before, after = ({name: babble(60) for name in (*CALLERS, "justfile")} for _ in range(2))
+        checks = "\n".join(["make test; just test; npm t; ./ci", *(f"({babble(4)})" for _ in range(10))])
+        assert "package.json" in cut(before, after, checks).changed_tests
 
 
 def test_a_script_or_build_file_that_paths_names_is_code_but_a_test_file_is_not(cut):
@@ -173,6 +194,12 @@ POM = "<project><version>1</version><properties></properties></project>"
         ("Makefile", MAKEFILE, (".PHONY: verify", ".PHONY: verify docs"), ("\t$(RUN)", "\t-$(RUN)")),
         ("Makefile", MAKEFILE, ("-O1", "-O2"), ("unit:\n", ".IGNORE:\nSHELL = true\nunit:\n")),
         ("Makefile", MAKEFILE, ("-O1", "-O2"), ("unit:\n\t$(RUN)\n", "ifdef X\nunit:\n\t$(RUN)\nendif\n")),
+        (
+            "Makefile",
+            "SRC = a.c\nverify:\n\tcc $(SRC) t.c && ./a.out\n",
+            ("= a.c", "= a.c b.c"),
+            ("./a.out", "true"),
+        ),
         (
             "justfile",
             "run := 'pytest'\ntest:\n  {{run}}\ndocs:\n  mk\n",

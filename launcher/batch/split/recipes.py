@@ -22,6 +22,7 @@ _REFERENCE = re.compile(r"\$[({](?:call )?([\w.-]+)(?::[^)}]*)?[)},]|\$([A-Za-z]
 _COMPILES = re.compile(
     r"\$[({](CC|CXX|AR|LD|LINK\.\w+|COMPILE\.\w+)[)}]|\b(cc|gcc|g\+\+|clang|javac|rustc)\s"
 )
+_SOURCE_FILE = re.compile(r"\S+\.(c|cc|cpp|h|hpp|o)")
 _TEST_NAME = re.compile(r"test|check", re.IGNORECASE)
 # These change how every recipe runs.
 _GLOBAL = {"SHELL", ".SHELLFLAGS", "MAKEFLAGS", "GNUMAKEFLAGS", "MAKE", "PATH", ".RECIPEPREFIX", "VPATH"}
@@ -48,6 +49,14 @@ class Block:
     @property
     def is_build_rule(self) -> bool:
         return bool(_COMPILES.search(self.recipe)) and not _TEST_NAME.search(" ".join(self.targets))
+
+    @property
+    def lists_sources(self) -> bool:
+        """Whether it is a variable such as `SRCS = a.c b.c`, which a test program shares with the product."""
+        files = " ".join(value for _, value in self.variables).split()
+        return bool(files) and all(
+            _SOURCE_FILE.fullmatch(file) and not _TEST_NAME.search(file) for file in files
+        )
 
     def defines(self, wanted: Collection[str]) -> bool:
         patterns = [name.replace("%", "*") for name in self.names]
@@ -152,12 +161,8 @@ class Book:
         while True:
             found = set(needed)
             for block in self._deciding(needed):
-                found.update(
-                    filter(None, (name for match in _REFERENCE.findall(block.text) for name in match))
-                )
+                found.update(use[use.lastindex or 0] for use in _REFERENCE.finditer(block.text))
                 found.update(re.findall(r"[^\s()|&]+", self._expand(block.prerequisites)))
-                if self._expand(" ".join(block.targets)) != " ".join(block.targets):
-                    found.update(block.targets)
             found -= products
             if found <= needed:
                 return needed
@@ -188,11 +193,10 @@ class Book:
     def decides(self, block: Block, names: Collection[str]) -> bool:
         if block.is_global:
             return True
-        if block.is_build_rule:
+        if block.is_build_rule or block.lists_sources:
             return any(target in names for target in block.targets)
-        return block.defines(names) or any(
-            name in names for name in self._expand(" ".join(block.targets)).split()
-        )
+        expanded_targets = self._expand(" ".join(block.targets)).split()
+        return block.defines(names) or any(target in names for target in expanded_targets)
 
     def _targets(self) -> list[str]:
         return [target for block in self._blocks for target in block.targets]
