@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import batches, cost, growth, hook, machine, reading, startup, wakeups
+from benchmarks import batches, cost, growth, hook, machine, reading, reviews, startup, wakeups
 from launcher.terminal import say
 
 PAGE = Path(__file__).parent.parent / "docs/performance.md"
@@ -24,6 +24,7 @@ ROWS = {
     "verify": reading.VERIFY,
     "ledger": growth.LEDGER,
     "review": growth.REVIEW,
+    "matter": reviews.ROW,
 }
 
 

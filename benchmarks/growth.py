@@ -115,9 +115,10 @@ def _write_materials(stage: Stage, materials: int) -> Path:
 
 def _reviewer(request: Request) -> Reply | str:
     role = re.findall(r"You are the (\w+)\.", request.system)[0]
-    reads = Reply(
-        calls=tuple(Call("mcp__launch__read", {"sources": [f"{n}.txt"]}) for n in range(_FEW_MATERIALS))
-    )
+    share = re.findall(r"(?m)^- (\d+\.txt)$", request.prompts[0]) or ["0.txt"]
+    # Only the end of each, since twenty whole files would fill a session.
+    ends = ({"sources": [name], "offset": 14_000} for name in share[:_FEW_MATERIALS])
+    reads = Reply(calls=tuple(Call("mcp__launch__read", end) for end in ends))
     search = call("mcp__launch__search", query="rent")
     return steps(reads, search, call("mcp__launch__hand_over", **_HANDOFFS[role]), "Done.")(request)
 

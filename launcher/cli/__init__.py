@@ -19,7 +19,7 @@ COMMANDS = (
     *("status", "resume", "land", "clean"),
     *("init", "roles", "check", "hooks", "trust"),
     *("audit", "doctor", "demo"),
-    *("review", "sign", "verify"),
+    *("review", "rule", "sign", "verify"),
 )
 
 

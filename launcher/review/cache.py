@@ -14,7 +14,7 @@ from launcher.rules import Rules
 
 
 class _Stored(BaseModel):
-    format: Literal[1] = FORMAT
+    format: Literal[2] = FORMAT
     progress: Progress
     notes: dict[str, CheckedNote]
 
@@ -25,7 +25,8 @@ class BaselineCache:
         # read this one as a material, has another.
         seen = (f"{name}\0{case.inputs.materials[name]}" for name in case.blind.names)
         role = rules.role("baseline")
-        key = digest(str(FORMAT), rules.prompt(role), resolve_alias(role.model), role.effort, *seen)
+        pins = (rules.prompt(role), resolve_alias(role.model), role.effort)
+        key = digest(str(FORMAT), *pins, str(case.options.of_code), *seen)
         self._path: Path = cache_home() / "baselines" / f"{key}.json"
 
     def restore(self, review: Review) -> None:
@@ -34,7 +35,7 @@ class BaselineCache:
         except (OSError, ValidationError):
             return
         review.notes = stored.notes
-        review.stages["baseline"] = stored.progress.model_copy(update={"cached": True, "cost_usd": 0})
+        review.stages["baseline"] = stored.progress.reused()
 
     def store(self, review: Review) -> None:
         stored = _Stored(progress=review.stages["baseline"], notes=review.notes)

@@ -2,49 +2,57 @@
 
 import hashlib
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from launcher.errors import LaunchError
 from launcher.evidence import Document, EvidenceError, Materials, read_document
-from launcher.review.copies import Likeness
-from launcher.review.records import Exclusion, Inputs, digest
+from launcher.globs import matches
+from launcher.review.copies import Likeness, folded_name
+from launcher.review.records import STAMP, Exclusion, Inputs, Options, digest
 
 MAX_WORK_CHARACTERS = 1_000_000
+TREE = "tree/"
 
 
 @dataclass(frozen=True)
 class Case:
     path: Path
     work: Document
-    materials: Materials
+    options: Options
+    files: Materials
+    """All that the folder of materials holds. No role is given this."""
     excluded: dict[str, Exclusion]
     statutes: Materials | None
     """The folder of authorities."""
 
     @classmethod
-    def open(cls, path: Path, materials: Path, authorities: Path | None) -> "Case":
+    def open(cls, path: Path, materials: Path, authorities: Path | None, options: Options) -> "Case":
         work = _read_work(path)
         try:
-            sources = Materials(materials)
+            files = Materials(materials)
             statutes = Materials(authorities) if authorities else None
         except EvidenceError as error:
             raise LaunchError(str(error)) from error
-        if statutes and sources.folder.is_relative_to(statutes.folder):
+        if statutes and files.folder.is_relative_to(statutes.folder):
             raise LaunchError(
                 f"The materials lie within the authorities, {authorities}. Give each a folder of its own."
             )
         likeness = Likeness(work)
-        excluded = _screen(sources, likeness, path, statutes)
+        excluded = _screen(files, likeness, path, statutes, options)
         if statutes:
-            planted = {
-                name: why for name, why in _screen(statutes, likeness, path, None).items() if why.total
-            }
+            screened = _screen(statutes, likeness, path, None, Options())
+            planted = {name: why for name, why in screened.items() if why.total}
             statutes = statutes.without(planted)
             excluded |= {f"(authorities) {name}": why for name, why in planted.items()}
         path = path.parent.resolve() / path.name  # a link keeps the name by which it was read
-        return cls(path, work, sources.without(_unseen(excluded)), excluded, statutes)
+        return cls(path, work, options, files, excluded, statutes)
+
+    @cached_property
+    def materials(self) -> Materials:
+        return self.files.without(_unseen(self.excluded))
 
     @cached_property
     def blind(self) -> Materials:
@@ -55,13 +63,28 @@ class Case:
     def inputs(self) -> Inputs:
         return Inputs(
             work=file_hash(self.path),
-            materials=_hashes(self.materials),
-            authorities=_hashes(self.statutes) if self.statutes else {},
+            materials=_hashes(self.materials, self.materials.names),
+            authorities=_hashes(self.statutes, self.statutes.names) if self.statutes else {},
         )
+
+    @property
+    def unreadable(self) -> dict[str, str]:
+        return self.materials.problems() | (self.statutes.problems() if self.statutes else {})
+
+    def inputs_beside(self, then: Inputs) -> Inputs:
+        """To compare with `then`. A file that it names is still there if today's screen excludes it."""
+        screened = [name for name in _unseen(self.excluded) if name in then.materials]
+        materials = self.inputs.materials | _hashes(self.files, screened)
+        return self.inputs.model_copy(update={"materials": materials})
+
+    def to_read(self, materials: Materials) -> list[str]:
+        """Those that a role must see. The rest of a batch's tree is there to be searched."""
+        names = readable(materials)
+        return [name for name in names if not name.startswith(TREE)] if self.options.of_code else names
 
     def require_sources(self) -> None:
         if not readable(self.materials):
-            why = dict.fromkeys(_unseen(self.excluded), "it is the work, a copy or a review")
+            why = dict.fromkeys(_unseen(self.excluded), "it is the work, a copy, a review, or hidden")
             lines = [f"\n  {name}: {cause}" for name, cause in (why | self.materials.problems()).items()]
             raise LaunchError(
                 f"{self.materials.folder} holds nothing to check the work against. "
@@ -88,33 +111,49 @@ def _read_work(path: Path) -> Document:
 
 
 def _screen(
-    files: Materials, likeness: Likeness, work: Path, statutes: Materials | None
+    files: Materials, likeness: Likeness, work: Path, statutes: Materials | None, options: Options
 ) -> dict[str, Exclusion]:
     excluded = {}
-    for name in files.names:
-        path = files.folder / name
+    for document in files:
+        path, wish = files.folder / document.name, _wish(options, document.name)
+        exclusion: Exclusion | None = None
         if path.exists() and path.samefile(work):
-            excluded[name] = Exclusion(reason="work")
+            exclusion = Exclusion(reason="work")
         elif statutes and path.is_relative_to(statutes.folder):
             # As a material, a repealed law would lose its status.
-            excluded[name] = Exclusion(reason="authority")
-        elif exclusion := likeness.exclusion(files.document(name)):
-            excluded[name] = exclusion
+            exclusion = Exclusion(reason="authority")
+        elif wish == "hide":
+            exclusion = Exclusion(reason="hidden")
+        elif STAMP.search(document.text):
+            exclusion = Exclusion(reason="review")
+        elif wish != "show":
+            exclusion = likeness.exclusion(document)
+        if exclusion:
+            excluded[document.name] = exclusion
     return excluded
+
+
+def glob_matches(glob: str, name: str) -> bool:
+    """As in .gitignore, a glob with no slash matches at any depth. Letter case is ignored."""
+    glob, name = folded_name(glob), folded_name(name)
+    return matches(glob, name) or ("/" not in glob.rstrip("/") and matches(f"**/{glob}/**", name))
+
+
+def _wish(options: Options, name: str) -> str | None:
+    wishes = [wish for glob, wish in options.screen.items() if glob_matches(glob, name)]
+    return wishes[-1] if wishes else None
 
 
 def _unseen(excluded: dict[str, Exclusion]) -> Iterable[str]:
     return (name for name, exclusion in excluded.items() if exclusion.total)
 
 
-def _hashes(files: Materials) -> dict[str, str]:
-    def of(document: Document) -> str:
-        path = files.folder / document.name
+def _hashes(files: Materials, names: Iterable[str]) -> dict[str, str]:
+    def of(name: str) -> str:
+        path = files.folder / name
         if path.is_file() and path.resolve().is_relative_to(files.folder):
-            try:
+            with suppress(PermissionError):
                 return file_hash(path)
-            except PermissionError:
-                pass
-        return digest(document.text)  # a name that is not Unicode, or nothing that may be opened
+        return digest(files.document(name).text)  # a name that is not Unicode, or nothing that may be opened
 
-    return {document.name: of(document) for document in files}
+    return {name: of(name) for name in names}

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from launcher.evidence import Document, text_document
-from launcher.review.records import STAMP, Exclusion
+from launcher.review.records import Exclusion
 
 _RUN = 30  # bytes that two texts must share: about six words, or ten Chinese characters
 _STRIDE = _RUN // 2
@@ -69,7 +69,7 @@ class Likeness:
     """One work, prepared to be held against many files."""
 
     def __init__(self, work: Document) -> None:
-        self._name = _folded_name(work.name)
+        self._name = folded_name(work.name)
         self._mention = re.compile(rf"(?<![a-z0-9_-]){re.escape(self._name)}(?![a-z0-9])")
         self._telling = _TELLING.search(_VERSION_MARKS.sub(" ", PurePosixPath(self._name).stem))
         self._text = _letters(work)
@@ -90,9 +90,7 @@ class Likeness:
         self._brought_in = {_letters(text_document("", words))[:_RUN] for words in following}
 
     def exclusion(self, file: Document) -> Exclusion | None:
-        if STAMP.search(file.text):
-            return Exclusion(reason="review")
-        name, text = _folded_name(file.name), _letters(file)
+        name, text = folded_name(file.name), _letters(file)
         shared = self._overlap(text)
         namesake = _stem(name) == _stem(self._name)
         if text == self._text or (namesake and shared.own >= 0.5) or self._is_copy(shared):
@@ -100,7 +98,7 @@ class Likeness:
         if shared.doubtful:
             return Exclusion(reason="overlap")
         named_after = self._telling and _stem(self._name) in _stem(name)
-        if namesake or named_after or any(map(self._names_the_work, (name, _folded_name(file.text)))):
+        if namesake or named_after or any(map(self._names_the_work, (name, folded_name(file.text)))):
             return Exclusion(reason="name")
         return Exclusion(reason="instructions") if _INSTRUCTIONS & set(name.split("/")) else None
 
@@ -163,7 +161,7 @@ def _letters(document: Document) -> bytes:
     return document.folded.encode().lower().translate(None, _PUNCTUATION)
 
 
-def _folded_name(name: str) -> str:
+def folded_name(name: str) -> str:
     return unicodedata.normalize("NFC", name).lower()
 
 

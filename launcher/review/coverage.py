@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from launcher.evidence import Document
 from launcher.evidence.document import Aside
 from launcher.evidence.matching import HEAVY
-from launcher.review.records import Span
+from launcher.review.spans import Span
 
 _COVERED = "\0"
 # To the end of a sentence, a paragraph, a heading or a table's row, or up to what is covered.

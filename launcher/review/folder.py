@@ -1,6 +1,8 @@
 """A review's folder: its state, its report, its signature, and the reviews that came before."""
 
+import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,13 +10,14 @@ from itertools import count
 from pathlib import Path
 from typing import Self, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from launcher.errors import LaunchError
 from launcher.locks import Lock
 from launcher.repo.files import write_whole
-from launcher.review.case import Case
-from launcher.review.records import FORMAT, STAMP, Places, Review, digest
+from launcher.review.case import Case, file_hash
+from launcher.review.migration import from_format_1
+from launcher.review.records import STAMP, Places, Review
 
 STATE, SIGNATURE = "state.json", "signature.json"
 REPORTS = ("report.json", "report.md", "report.html")
@@ -35,54 +38,74 @@ class Folder:
         with lock:
             yield self
 
-    def begin(self, case: Case, rules: str, *, fresh: bool) -> Review:
-        """The review that was under way here, if it is of the same inputs; else a new one."""
+    def require_own_files(self) -> None:
         for path in (self.path / name for name in _FILES):
             if path.exists() and not STAMP.search(path.read_text(encoding="utf-8", errors="replace")):
                 raise LaunchError(f"{path} is not a review's, and would be lost. Choose a folder with --out.")
-        places = Places(
+
+    def load(self) -> Review | None:
+        if not (self.path / STATE).exists():
+            return None
+        with self._reading(STATE):
+            state = json.loads((self.path / STATE).read_bytes())
+            return Review.model_validate(from_format_1(state) if state["format"] == 1 else state)
+
+    def require_review(self) -> Review:
+        if review := self.load():
+            return review
+        raise LaunchError(f"{self.path} holds no review. Name the folder that `launch review` wrote.")
+
+    def read(self, name: str, model: type[M]) -> M | None:
+        if not (self.path / name).exists():
+            return None
+        with self._reading(name):
+            return model.model_validate_json((self.path / name).read_bytes())
+
+    def save(self, review: Review) -> None:
+        self.write(STATE, review.model_dump_json())
+
+    def write(self, name: str, content: str | bytes) -> None:
+        write_whole(self.path / name, content.encode() if isinstance(content, str) else content)
+
+    def hash_of(self, name: str) -> str | None:
+        return file_hash(self.path / name) if (self.path / name).is_file() else None
+
+    def places_of(self, case: Case) -> Places:
+        return Places(
             work=self._relative(case.path),
             materials=self._relative(case.materials.folder),
             authorities=self._relative(case.statutes.folder) if case.statutes else None,
         )
-        review = None if fresh else self.read(STATE, Review)
-        if review and (review.inputs, review.rules) == (case.inputs, rules):
-            review.places = places
-            return review
-        self._archive()
-        stamp = f"launch-review:{FORMAT}:{digest(case.inputs.model_dump_json())[:12]}"
-        return Review(stamp=stamp, places=places, inputs=case.inputs, rules=rules, excluded=case.excluded)
 
     def case_of(self, review: Review) -> Case:
         """The inputs as they are now."""
         places = review.places
         authorities = self.path / places.authorities if places.authorities else None
-        return Case.open(self.path / places.work, self.path / places.materials, authorities)
+        return Case.open(self.path / places.work, self.path / places.materials, authorities, review.options)
 
-    def read(self, name: str, model: type[M]) -> M | None:
-        try:
-            return model.model_validate_json((self.path / name).read_bytes())
-        except FileNotFoundError:
+    def archive(self) -> Path | None:
+        """An earlier review was paid for and may be signed, so it is never overwritten.
+
+        The state stays until the next one replaces it, so that a crash in between loses nothing.
+        """
+        present = [name for name in _FILES if (self.path / name).exists()]
+        if not present:
             return None
-        except ValidationError as error:
+        earlier = next(path for n in count(1) if not (path := self.path / "earlier" / str(n)).exists())
+        earlier.mkdir(parents=True)
+        for name in present:
+            (shutil.copy2 if name == STATE else shutil.move)(self.path / name, earlier / name)
+        return earlier
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise LaunchError(
-                f"{self.path / name} is damaged, or is not in format {FORMAT}, which this launch reads. "
+                f"{self.path / name} is damaged, or in a format that this launch does not read. "
                 "`launch review --fresh` starts again."
             ) from error
-
-    def save(self, review: Review) -> None:
-        self.write(STATE, review.model_dump_json())
-
-    def write(self, name: str, text: str) -> None:
-        write_whole(self.path / name, text.encode())
-
-    def _archive(self) -> None:
-        """An earlier review was paid for and may be signed, so it is never overwritten."""
-        if present := [name for name in _FILES if (self.path / name).exists()]:
-            earlier = next(path for n in count(1) if not (path := self.path / "earlier" / str(n)).exists())
-            earlier.mkdir(parents=True)
-            for name in present:
-                (self.path / name).rename(earlier / name)
 
     def _relative(self, path: Path) -> str:
         return os.path.relpath(path, self.path.resolve())

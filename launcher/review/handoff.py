@@ -1,14 +1,14 @@
 """Take a handoff item by item: keep what passes, send back the rest, and count the tries."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
 from launcher.review.proof import Faulty
-from launcher.review.records import Blank, Progress
+from launcher.review.records import Blank, Part, Progress
 from launcher.review.shapes import Shape
 from launcher.review.text import PAGE_BYTES, size
 from launcher.session.tools import explain
@@ -35,11 +35,18 @@ class Kind(Generic[S, R]):
     """The field that tells items apart."""
     subject: str
     """The field that says what an item is about."""
+    reserved: Container[str] = ()
+    """The ids of other kinds that these must not share."""
+
+
+class NotYours(Exception):
+    """The item belongs to another part, so it is neither kept nor owed."""
 
 
 class Handoff:
-    def __init__(self, progress: Progress) -> None:
+    def __init__(self, progress: Progress, part: Part) -> None:
         self._progress = progress
+        self._part = part
         self._fruitless = 0
         self.accepted = 0
         """Items that were new or changed: to repeat one is no progress."""
@@ -51,8 +58,11 @@ class Handoff:
     @property
     def open_faults(self) -> list[str]:
         """The items that were sent back and can still be corrected."""
-        blanks = self._progress.blanks.items()
-        return [_line(label, blank) for label, blank in blanks if blank.lost and blank.tries < TRIES]
+        return [
+            f"{_line(label, blank)} It was about: {cut(blank.subject, 300)}"
+            for label, blank in self._progress.blanks.items()
+            if blank.part == self._part.number and blank.lost and blank.tries < TRIES
+        ]
 
     def take(self, *batches: tuple[Kind[Any, Any], Iterable[object]]) -> str:
         before = self.accepted
@@ -77,18 +87,26 @@ class Handoff:
     def _take(self, kind: Kind[S, R], item: object) -> str | None:
         fields = dict(item) if isinstance(item, Mapping) else {kind.subject: item}
         subject = str(fields.get(kind.subject, "")).strip()
-        key = _key(kind, str(fields.get(kind.key, "")).strip(), subject)
+        key = str(fields.get(kind.key, "")).strip()
+        if key and kind.key == "id":
+            key = fields["id"] = self._free_id(kind, key, subject)
         label, blanks = f"{kind.name} `{plain(cut(key or subject, 60))}`", self._progress.blanks
         tries = blanks[label].tries if label in blanks else 0
         if tries >= TRIES:
             return _line(label, blanks[label])
         try:
-            record = kind.check(kind.shape.model_validate(fields | ({kind.key: key} if key else {})))
+            record = kind.check(kind.shape.model_validate(fields))
+        except NotYours:
+            return f"- {label} (do not send it again): it lies outside your part of the work."
         except (ValidationError, Faulty) as error:
             faults = explain(error) if isinstance(error, ValidationError) else error.args
             kind.kept.pop(key, None)  # the role no longer stands by what it tried to correct
             blanks[label] = Blank(
-                kind=kind.name, subject=_about(subject), faults=list(map(plain, faults[:10])), tries=tries + 1
+                kind=kind.name,
+                subject=_about(subject),
+                faults=list(map(plain, faults[:10])),
+                tries=tries + 1,
+                part=self._part.number,
             )
             return _line(label, blanks[label])
         self.accepted += kind.kept.get(key) != record
@@ -98,15 +116,16 @@ class Handoff:
             self.forget(lambda blank: (blank.kind, blank.subject) == (kind.name, _about(subject)))
         return None
 
+    def _free_id(self, kind: Kind[S, R], wanted: str, subject: str) -> str:
+        """An id that is used again for something else must not wipe out the first item."""
 
-def _key(kind: Kind[S, R], wanted: str, subject: str) -> str:
-    """An id that is used again for something else must not wipe out the first item."""
-    if kind.key != "id":
-        return wanted
-    keys = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
-    return next(
-        key for key in keys if key not in kind.kept or getattr(kind.kept[key], kind.subject) == subject
-    )
+        def is_free(id: str) -> bool:
+            if id in kind.kept:
+                return bool(getattr(kind.kept[id], kind.subject) == subject)
+            return id not in kind.reserved
+
+        wanted = self._part.prefix + wanted.removeprefix(self._part.prefix)
+        return next(filter(is_free, chain([wanted], (f"{wanted}-{number}" for number in count(2)))))
 
 
 def _about(subject: str) -> str:

@@ -1,54 +1,85 @@
 """A batch as a case: its reports are the work, and what the launcher itself recorded is the materials."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 
 from launcher.batch.stored import find_batch, is_running
 from launcher.batch.table import Table
+from launcher.client.transcript_commands import ShellCommand, commands_of
 from launcher.errors import LaunchError
 from launcher.ledger.records import AttemptRecord, BatchRecord, CheckRecord, UnitRecord
 from launcher.ledger.store import Ledger
+from launcher.redaction import Redactor
 from launcher.repo.commits import changes, diff
 from launcher.repo.git import Repo
 from launcher.repo.trees import StoredTree
+from launcher.review.case import TREE
 from launcher.review.records import digest
 from launcher.rules.config import is_inner_path
 
 _PATH = re.compile(r"[\w./@+-]*\w")
+_LARGEST_IN_TREE = 2_000_000
+_MOST_IN_TREE = 40_000
+_NO_TRANSCRIPT = "This machine has no record of the commands that this worker ran.\n"
 
 
-def lay_out(repo: Repo, id: str, out: Path | None) -> tuple[Path, Path, Path]:
-    """Write the case into the review's folder. Returns the work, the materials and that folder."""
+def lay_out(
+    repo: Repo, id: str, out: Path | None, *, fresh: bool, scratch: Path | None
+) -> tuple[Path, Path, Path]:
+    """Write the case into the review's folder, or into `scratch`. Returns work, materials and that folder."""
     with closing(Ledger.open(repo)) as ledger:
         batch = find_batch(ledger, id)
         if is_running(repo, batch):
             raise LaunchError(f"Batch {batch.id} is still running. Review it when it has ended.")
         units = {row.cells[0]: row.unit for row in Table.read(ledger, batch).rows}
-        reports = [
-            f"# {name}\n\n{unit.report.strip()}\n" for name, unit in units.items() if unit.report.strip()
-        ]
-        if not reports:
-            raise LaunchError(f"No unit of batch {batch.id} left a report, so there is nothing to review.")
-        work = "\n".join(reports)
+        work = _reports(batch, units)
         records = dict(_records(ledger, batch, units))
-    files = _merged(repo, batch, "\n".join([work, *(unit.task for unit in units.values())]))
+        commands = dict(_commands(ledger, units))
+    tree = StoredTree.revision(repo, batch.tip)
+    if tree is None:
+        raise LaunchError(f"The commits of batch {batch.id} are gone: it was cleaned.")
     if patch := diff(repo, batch.base, batch.tip):
         records["merged.diff"] = patch
 
     out = out or repo.data_dir / "reviews" / batch.id
-    # A batch can be resumed, and an earlier review of it must keep its own inputs.
-    inputs = out / "inputs" / digest(work, batch.tip, *records.values())[:12]
-    path, materials = inputs / f"batch-{batch.id}-reports.md", inputs / "materials"
-    texts = {materials / name: text for name, text in records.items()} | {path: work}
-    contents = {target: text.encode(errors="replace") for target, text in texts.items()}
-    for target, content in (
-        contents | {materials / "files" / name: each for name, each in files.items()}
-    ).items():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(content)
-    return path, materials, out
+    inputs = _inputs_in(out, digest(work, batch.tip, *records.values())[:12], fresh)
+    name = f"batch-{batch.id}-reports.md"
+    if not inputs.exists():
+        inputs = scratch / "inputs" if scratch else inputs
+        words = "\n".join([work, *(unit.task for unit in units.values())])
+        materials: dict[str, str | bytes] = {**records, **commands, **_merged(repo, batch, tree, words)}
+        _write(inputs, {name: work, **{f"materials/{path}": content for path, content in materials.items()}})
+    return inputs / name, inputs / "materials", out
+
+
+def _inputs_in(out: Path, key: str, fresh: bool) -> Path:
+    """A batch can be resumed, so each state of it has a folder. That of format 1 lacks the tree."""
+    current, without_tree = out / "inputs" / f"{key}-tree", out / "inputs" / key
+    return without_tree if without_tree.exists() and not (fresh or current.exists()) else current
+
+
+def _write(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    """All or nothing, since a folder that exists is taken to be whole."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder.parent) as beside:
+        draft = Path(beside, "draft")
+        for name, content in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(
+                content.encode(errors="replace") if isinstance(content, str) else content
+            )
+        draft.rename(folder)
+
+
+def _reports(batch: BatchRecord, units: dict[str, UnitRecord]) -> str:
+    reports = [f"# {name}\n\n{unit.report.strip()}\n" for name, unit in units.items() if unit.report.strip()]
+    if not reports:
+        raise LaunchError(f"No unit of batch {batch.id} left a report, so there is nothing to review.")
+    return "\n".join(reports)
 
 
 def _records(ledger: Ledger, batch: BatchRecord, units: dict[str, UnitRecord]) -> Iterator[tuple[str, str]]:
@@ -67,16 +98,41 @@ def _run(command: str, output: str, exit_code: int) -> str:
     return f"$ {command}\n{output.rstrip()}\n[exit {exit_code}]\n"
 
 
-def _merged(repo: Repo, batch: BatchRecord, words: str) -> dict[str, bytes]:
-    """The files that the batch changed, and those that its tasks or reports name."""
-    tree = StoredTree.revision(repo, batch.tip)
-    if tree is None:
-        raise LaunchError(f"The commits of batch {batch.id} are gone: it was cleaned.")
-    paths = {change.path for change in changes(repo, batch.base, batch.tip)}
-    paths |= {word.removeprefix("./") for word in _PATH.findall(words)}
-    # A base can hold uncommitted files, and workers are not allowed to read these either.
-    return tree.read(
-        path
-        for path in sorted(paths)
-        if is_inner_path(path) and not PurePosixPath(path).name.startswith(".env")
-    )
+def _commands(ledger: Ledger, units: dict[str, UnitRecord]) -> Iterator[tuple[str, str]]:
+    redact = Redactor(os.environ)
+    for name, unit in units.items():
+        attempts = ledger.find(AttemptRecord, batch=unit.batch, unit=unit.id)
+        for number, session in enumerate(dict.fromkeys(attempt.session for attempt in attempts), 1):
+            yield f"commands/{name}/session-{number}.txt", redact(_shell_log(commands_of(session)))
+
+
+def _shell_log(commands: list[ShellCommand] | None) -> str:
+    if commands is None:
+        return _NO_TRANSCRIPT
+    entries = [
+        f"$ {each.command}\n{each.output.rstrip()}\n[{'failed' if each.failed else 'succeeded'}]\n"
+        for each in commands
+    ]
+    return "\n".join(entries) or "This worker ran no command.\n"
+
+
+def _merged(repo: Repo, batch: BatchRecord, tree: StoredTree, words: str) -> dict[str, bytes]:
+    """Under `files/`, those that the batch changed or that `words` name. Under TREE, the other text files."""
+    changed = {change.path for change in changes(repo, batch.base, batch.tip)}
+    named = changed | {word.removeprefix("./") for word in _PATH.findall(words)}
+    listing = os.fsdecode(repo.query("ls-tree", "-r", "-z", "--name-only", batch.tip) or b"")
+    paths = [path for path in listing.split("\0") if is_inner_path(path)]
+    # A base can hold uncommitted files. Workers may not read these either, by their name or through a link.
+    secret = {path for path in paths if PurePosixPath(path).name.startswith(".env")}
+    secrets = set(tree.read(secret).values()) - {b""}
+    paths = [path for path in paths if path not in secret]
+
+    others = [path for path in paths if path not in named]
+    texts = tree.read(others[:_MOST_IN_TREE], _LARGEST_IN_TREE)
+    texts = {path: content for path, content in texts.items() if b"\0" not in content}
+    files = {f"files/{path}": content for path, content in tree.read(named.intersection(paths)).items()}
+    files |= {TREE + path: content for path, content in texts.items()}
+    if left_out := [path for path in others if path not in texts]:
+        about = f"These files are binary, too large or too many for {TREE}, and no search covers them:"
+        files["left-out.txt"] = os.fsencode("\n".join([about, *left_out]))
+    return {name: content for name, content in files.items() if content not in secrets}

@@ -1,29 +1,26 @@
-"""Take the four stages in turn, each for a bounded number of rounds."""
+"""Take the four stages in turn, and the parts of each side by side."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
-from uuid import uuid4
 
-from launcher.client.stream import Outcome
-from launcher.ledger.store import Ledger
-from launcher.review import papers
-from launcher.review.authorities.desk import Desk
+from launcher.review.authorities.entries import Authorities
 from launcher.review.cache import BaselineCache
-from launcher.review.case import Case, readable
-from launcher.review.engines import Conversation, Engine
+from launcher.review.case import Case
+from launcher.review.engines import Engine
 from launcher.review.folder import Folder
-from launcher.review.records import Review
+from launcher.review.records import Part, Review
+from launcher.review.sessions import run_part
 from launcher.review.stages.adversary import Adversary
 from launcher.review.stages.baseline import Baseline
 from launcher.review.stages.checker import Checker
 from launcher.review.stages.signer import Signer
 from launcher.review.stages.stage import Stage
-from launcher.review.text import brief
 from launcher.rules import Rules
 from launcher.session.budget import Budget
-from launcher.session.session import Session, new_record
+from launcher.session.process import together
+from launcher.wording import counted
 
-ROUNDS = 3
 _STAGES: tuple[type[Stage], ...] = (Baseline, Checker, Adversary, Signer)
 
 
@@ -33,10 +30,9 @@ class Pipeline:
     review: Review
     folder: Folder
     rules: Rules
-    ledger: Ledger
     budget: Budget
     engine: Engine
-    desk: Desk | None
+    authorities: Authorities | None
     cache: BaselineCache
     tell: Callable[[str], None]
     """Shows a line of progress."""
@@ -47,74 +43,71 @@ class Pipeline:
             progress = self.review.stages[kind.role]
             if progress.finished:
                 self.tell(f"{kind.role}: {'from the cache' if progress.cached else 'already finished'}")
-            elif kind is Baseline and not readable(self.case.blind):
-                progress.finished = True
-                self.tell("baseline: every material is kept from it, so it has nothing to read")
-            elif not await self._run(kind):
+                continue
+            await _StageRun(self, kind).run()
+            if not progress.finished:
                 return
-            elif kind is Baseline:
+            if kind is Baseline:
                 self.cache.store(self.review)
 
-    async def _run(self, kind: type[Stage]) -> bool:
-        progress = self.review.stages[kind.role]
-        resumed, start = bool(progress.model), self.budget.spent - progress.cost_usd
 
-        def save(news: str) -> None:
-            progress.cost_usd = self.budget.spent - start
-            self.folder.save(self.review)
-            self.tell(f"{kind.role}: {news} (${self.budget.spent:.2f})")
+class _StageRun:
+    def __init__(self, pipeline: Pipeline, kind: type[Stage]) -> None:
+        self._pipeline = pipeline
+        self._kind = kind
+        self._progress = pipeline.review.stages[kind.role]
+        self._spent_elsewhere = pipeline.budget.spent - self._progress.cost_usd
+        self._slots = asyncio.Semaphore(pipeline.rules.config.jobs)
+        self._stages: list[Stage] = []
+        self._failure: str | None = None
 
-        def on_handoff() -> None:
-            save(f"{stage.handoff.accepted} accepted, {progress.sent_back} sent back")
-
-        stage = kind(self.case, self.review, self.desk, on_handoff)
-        progress.model, progress.cause = self.rules.role(kind.role).model, "interrupted"
-        save("resumed" if resumed else "started")
+    async def run(self) -> None:
+        progress = self._progress
+        progress.model, progress.cause = self._pipeline.rules.role(self._kind.role).model, "interrupted"
         try:
-            progress.cause = await self._rounds(stage, resumed) or ""
+            progress.cause = await self._run_waves() or ""
             progress.finished = not progress.cause
         finally:
-            save(f"not finished: {progress.cause}" if progress.cause else "finished")
-        return progress.finished
+            self._save(f"not finished: {progress.cause}" if progress.cause else "finished")
 
-    async def _rounds(self, stage: Stage, resumed: bool) -> str | None:
+    async def _run_waves(self) -> str | None:
         """Returns why the role failed, if it did."""
-        conversation, prompt = self._begin(stage, resumed)
-        for number in range(1, ROUNDS + 1):
-            if self.budget.halt:
-                return self.budget.halt
-            accepted = stage.handoff.accepted
-            ending = await conversation(prompt)
-            if stage.handoff.stalled:
-                break
-            if ending.outcome is Outcome.ERROR and stage.handoff.accepted > accepted and number < ROUNDS:
-                # It was getting on, so the likely cause is a full context, which a new session lacks.
-                conversation, prompt = self._begin(stage, resumed=True)
-                continue
-            if ending.outcome is not Outcome.FINISHED:
-                return ending.text or ending.outcome
-            if not (owed := _owed(stage)):
-                break
-            prompt = brief("round", number=number + 1, rounds=ROUNDS, owed=owed)
-        return stage.missing
+        case, review, progress = self._pipeline.case, self._pipeline.review, self._progress
+        interrupted = [part for part in progress.parts if not part.finished]
+        for part in interrupted:
+            part.read.clear()  # a new session knows nothing of what a dead one had read
+        await self._run_wave(interrupted or progress.add(self._kind.share_out(case, review)))
+        if not self._failure and not any(part.across for part in interrupted):
+            await self._run_wave(progress.add(self._kind.close(review)))
+        if self._failure:
+            return self._failure
+        if missing := self._kind.missing(review):
+            for stage in self._stages:
+                stage.part.finished = False
+        return missing
 
-    def _begin(self, stage: Stage, resumed: bool) -> tuple[Conversation, str]:
-        def halt() -> str | None:
-            return "nothing that it hands over passes" if stage.handoff.stalled else self.budget.halt
+    async def _run_wave(self, parts: list[Part]) -> None:
+        if parts:
+            self._save(f"started {counted(len(parts), 'part')}")
+            await together(map(self._run_part, parts))
 
-        role = self.rules.role(stage.role)
-        record = new_record(self.ledger, self.rules, role, str(uuid4()))
-        session = Session(self.ledger, record, stage.tools, call_limit=None, halt=halt)
-        prompt = [stage.brief()]
-        if resumed and stage.reads:
-            prompt.append(brief("interrupted"))
-        elif resumed:
-            prompt.append(brief("interrupted-baseline", notes=papers.baseline(self.review) or "none"))
-        return self.engine(role, session), "\n\n".join(prompt)
+    async def _run_part(self, part: Part) -> None:
+        pipeline = self._pipeline
+        async with self._slots:
+            if self._failure:  # it would only fail too
+                return
+            stage = self._kind(pipeline.case, pipeline.review, part, pipeline.authorities, self._on_handoff)
+            self._stages.append(stage)
+            failure = await run_part(stage, pipeline.engine, pipeline.rules, pipeline.budget)
+            part.finished = not failure
+            self._failure = self._failure or failure
 
+    def _on_handoff(self) -> None:
+        accepted = sum(stage.handoff.accepted for stage in self._stages)
+        self._save(f"{accepted} accepted, {self._progress.sent_back} sent back")
 
-def _owed(stage: Stage) -> str:
-    owed = [f"So far, {stage.missing}."] if stage.missing else []
-    if faults := stage.handoff.open_faults:
-        owed.append(brief("faults", faults="\n".join(faults)))
-    return "\n\n".join(owed + stage.owed())
+    def _save(self, news: str) -> None:
+        pipeline = self._pipeline
+        self._progress.cost_usd = pipeline.budget.spent - self._spent_elsewhere
+        pipeline.folder.save(pipeline.review)
+        pipeline.tell(f"{self._kind.role}: {news} (${pipeline.budget.spent:.2f})")

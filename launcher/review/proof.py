@@ -1,13 +1,13 @@
 """Turn what a role says it found into proof, or into the exact reason why it is none."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from launcher.evidence import Materials, Passage, Reason, Verdict, verify
 from launcher.review.authorities.entries import Entry, same_article, same_title
-from launcher.review.records import Progress, Proof, Search
-from launcher.review.room import context
+from launcher.review.records import Part, Proof, Search
 from launcher.review.shapes import Evidence
+from launcher.review.text import surroundings
 from launcher.wording import cut
 
 _CONTEXT = 600
@@ -23,6 +23,8 @@ class Sources:
 
     materials: Materials
     entries: Sequence[Entry] = ()
+    cited_as: dict[str, str] = field(default_factory=dict)
+    """The work's own name for an entry, by the entry's title."""
 
     def prove(self, evidence: Sequence[Evidence]) -> list[Proof]:
         proofs, faults = [], []
@@ -36,14 +38,22 @@ class Sources:
         return proofs
 
     def _prove(self, evidence: Evidence) -> Proof:
-        titled = [entry for entry in self.entries if same_title(evidence.source, entry.title)]
+        titled = [entry for entry in self.entries if self._is_called(entry, evidence.source)]
         if titled and evidence.source not in self.materials.names:
             return self._from_entry(evidence, titled)
         verdict = self.materials.verify(evidence.source, evidence.quote)
         if verdict.passage:
             return _proof(verdict.passage)
-        rule = " Only the materials, and authorities that a look-up returned, are sources."
-        raise Faulty(reason(verdict) + rule * (verdict.reason is Reason.NO_SOURCE))
+        if verdict.reason is Reason.NO_SOURCE:
+            raise Faulty(
+                f"{reason(verdict)} Only the materials, and authorities that a look-up returned, are sources."
+            )
+        raise Faulty(reason(verdict))
+
+    def _is_called(self, entry: Entry, name: str) -> bool:
+        return any(
+            same_title(name, title) for title in (entry.title, self.cited_as.get(entry.title)) if title
+        )
 
     def _from_entry(self, evidence: Evidence, titled: list[Entry]) -> Proof:
         named = [
@@ -55,21 +65,23 @@ class Sources:
         verdicts = [(entry, verify(entry.document, evidence.quote)) for entry in named]
         for entry, verdict in verdicts:
             if verdict.passage:
-                found = {"source": entry.title, "place": entry.article, "entry": entry}
-                return _proof(verdict.passage).model_copy(update=found)
+                proof = _proof(verdict.passage)
+                proof.source, proof.place, proof.entry = entry.title, entry.article, entry
+                proof.cited_as, proof.recognised = self.cited_as.get(entry.title, ""), entry.recognised
+                return proof
         fault = reason(verdicts[0][1]) if verdicts else "no look-up returned that article and version."
         holder = next((entry for entry in self.entries if verify(entry.document, evidence.quote).ok), None)
         elsewhere = f" These words stand in another entry: {holder.label}." if holder else ""
         raise Faulty(f"{fault}{elsewhere} Title, article and text must lie in one entry.")
 
 
-def really_run(queries: Sequence[str], trace: Progress) -> list[Search]:
+def really_run(queries: Sequence[str], part: Part) -> list[Search]:
     """The launcher's own record of each of these searches."""
-    ran = {_spelling(search.query) for search in trace.searches}
+    ran = {_spelling(search.query) for search in part.searches}
     if invented := [query for query in queries if _spelling(query) not in ran]:
         raise Faulty(*(f"you never ran the search `{cut(query, 100)}`" for query in invented))
     named = set(map(_spelling, queries))
-    return [search for search in trace.searches if _spelling(search.query) in named]
+    return [search for search in part.searches if _spelling(search.query) in named]
 
 
 def require_wide_search(searches: Sequence[Search], what: str) -> None:
@@ -83,9 +95,17 @@ def reason(verdict: Verdict) -> str:
 
 
 def _proof(passage: Passage) -> Proof:
-    before, after = context(passage, _CONTEXT)
+    before, after = surroundings(passage, _CONTEXT)
     return Proof(
-        source=passage.source, place=passage.place, quote=passage.original, before=before, after=after
+        source=passage.source,
+        place=passage.place,
+        quote=passage.original,
+        before=before,
+        after=after,
+        start=passage.start,
+        row=passage.row,
+        page=passage.page,
+        recognised=passage.recognised,
     )
 
 

@@ -15,6 +15,12 @@ Id = Annotated[
     StringConstraints(strip_whitespace=True, min_length=1, max_length=40),
     Field(description="Short and your own, such as `a1`. Use it again only to correct this item."),
 ]
+FormerLaw = Annotated[
+    bool,
+    Field(
+        description="The claim is about the law of an earlier time, so an entry not in force can support it."
+    ),
+]
 Searches = Annotated[list[str], Field(description="Queries that you ran with `search`, as you typed them.")]
 
 
@@ -29,6 +35,14 @@ class Status(StrEnum):
     SUPPORTED = "supported"
 
 
+class Severity(StrEnum):
+    """From worst to least."""
+
+    DECISIVE = "decisive"
+    MATERIAL = "material"
+    MINOR = "minor"
+
+
 class Shape(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
@@ -38,6 +52,11 @@ class Evidence(Shape):
     quote: Text = Field(description="Copied exactly from that source.")
     article: str = Field("", description="For an authority: the entry's article.")
     version: str = Field("", description="For an authority with several versions: the entry's version.")
+
+
+class Calculation(Shape):
+    formula: str = Field(max_length=500, description="Over figures that your evidence quotes: `4,800 * 12`.")
+    figure: str = Field(max_length=50, description="The result as the claim states it: `57,600`.")
 
 
 class NoteFields(Shape):
@@ -58,11 +77,14 @@ class ClaimFields(Shape):
     )
     status: Status
     reason: Text = Field(description="Why it has this status; if it is wrong, what is right.")
+    conclusion: bool = Field(False, description="It follows from other claims: an opinion, advice, a total.")
+    former_law: FormerLaw = False
 
 
 class Claim(ClaimFields):
     evidence: list[Evidence] = []
     searches: Searches = []
+    calculation: Calculation | None = None
 
 
 class SetAside(Shape):
@@ -77,10 +99,13 @@ class ChallengeFields(Shape):
     what: Text = Field(description="What is wrong or missing.")
     why: Text = Field(description="Why it affects the conclusion.")
     fix: Text = Field(description="How to put it right.")
+    status: Status | None = Field(None, description="The status that the claim should have, better or worse.")
+    former_law: FormerLaw = False
 
 
 class Challenge(ChallengeFields):
     evidence: list[Evidence] = Field(min_length=1)
+    calculation: Calculation | None = None
 
 
 class Answer(Shape):
@@ -94,24 +119,34 @@ class Ruling(Shape):
     reason: Text
 
 
-# Items are validated one by one later, so that a malformed one does not take the others down with it.
+class Rating(Shape):
+    finding: Text = Field(description="The id of the claim, or of the omission.")
+    severity: Severity
+    wording: Text = Field(description="What the work should say instead, ready to be pasted in.")
 
 
-class BaselineHandoff(Shape):
-    notes: list[SkipValidation[Note]]
+class HandedOver(Shape):
+    """Items are validated one by one later, so that a malformed one does not take the others down with it."""
+
+    last: bool = Field(False, description="You have nothing more. Your session ends if nothing is owed.")
 
 
-class CheckerHandoff(Shape):
+class BaselineHandoff(HandedOver):
+    notes: list[SkipValidation[Note]] = []
+
+
+class CheckerHandoff(HandedOver):
     claims: list[SkipValidation[Claim]] = []
     set_aside: list[SkipValidation[SetAside]] = []
 
 
-class AdversaryHandoff(Shape):
+class AdversaryHandoff(HandedOver):
     challenges: list[SkipValidation[Challenge]] = []
     answers: list[SkipValidation[Answer]] = []
 
 
-class SignerHandoff(Shape):
+class SignerHandoff(HandedOver):
     rulings: list[SkipValidation[Ruling]] = []
     findings: list[SkipValidation[Challenge]] = []
+    ratings: list[SkipValidation[Rating]] = []
     summary: Text | None = None

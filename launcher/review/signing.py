@@ -1,82 +1,57 @@
 """A person's signature on a report. It holds for as long as the work, materials and report are unchanged."""
 
-import shutil
-from collections.abc import Iterator
-from datetime import UTC, datetime
-from typing import Literal
-
-from pydantic import BaseModel
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
 
 from launcher.errors import LaunchError
 from launcher.evidence import verify
-from launcher.repo.git import Git
 from launcher.review.authorities.statutes import Statutes
-from launcher.review.case import Case, file_hash
-from launcher.review.folder import REPORTS, SIGNATURE, STATE, Folder
-from launcher.review.records import FORMAT, Inputs, Review, digest
-from launcher.review.report.model import Outcome, Report, build_report
-from launcher.review.report.render import Signer, render
-
-
-class Signature(BaseModel):
-    format: Literal[1] = FORMAT
-    stamp: str
-    signer: Signer
-    outcome: Outcome
-    inputs: Inputs
-    report: dict[str, str]
+from launcher.review.case import Case
+from launcher.review.folder import REPORTS, SIGNATURE, Folder
+from launcher.review.migration import realign
+from launcher.review.person import person
+from launcher.review.publishing import write_report
+from launcher.review.records import Review
+from launcher.review.report.model import Report, build_report
+from launcher.review.signature import Signature, changes, report_hashes
 
 
 class Refused(Exception):
     """Why there is no valid signature, or can be none. Each argument is one reason."""
 
 
-def publish(folder: Folder, case: Case, review: Review) -> Report:
-    """Write the report as a draft, unless a signature holds for the one that is there."""
-    report = build_report(case, review)
-    signature = folder.read(SIGNATURE, Signature)
-    if not signature or any(_void(folder, case, signature)):
-        for name, text in render(report, case.work, None).items():
-            folder.write(name, text)
-    return report
-
-
-def sign(folder: Folder) -> Signature:
-    review = _review_in(folder)
-    case, signer = _case_of(folder, review), _identity(folder)
-    _refuse(_changes(review.inputs, case.inputs))
+def sign(folder: Folder, name: str | None = None) -> Signature:
+    review = folder.require_review()
+    case, signer = _case_of(folder, review), person(folder.path, name)
+    _refuse(changes(review.inputs, case))
     _refuse(f"the {role} has not finished" for role, stage in review.stages.items() if not stage.finished)
     _refuse(_false_quotes(case, review))
-    report, earlier = build_report(case, review), folder.read(SIGNATURE, Signature)
-    # The person signs what they have read, so the files must be the ones that the state gives.
-    versions = [render(report, case.work, by) for by in (None, *([earlier.signer] if earlier else []))]
+    realign(review, case.work)
     _refuse(
-        f"{name} was changed or removed; the same `launch review` writes it again, at no cost"
-        for name, found in (dict.fromkeys(REPORTS) | _hashes(folder)).items()
-        if found not in [digest(files[name]) for files in versions]
+        f"{file} was changed or removed; the same `launch review` writes it again, at no cost"
+        for file in _not_as_written(folder, review, build_report(case, review))
     )
-    for name, text in render(report, case.work, signer).items():
-        folder.write(name, text)
+    report = write_report(folder, case, review, signer).report
     signature = Signature(
-        stamp=review.stamp, signer=signer, outcome=report.outcome, inputs=case.inputs, report=_hashes(folder)
+        stamp=review.stamp,
+        signer=signer,
+        outcome=report.outcome,
+        inputs=review.inputs,
+        report=report_hashes(folder),
     )
     folder.write(SIGNATURE, signature.model_dump_json(indent=2))
     return signature
 
 
 def check(folder: Folder) -> Signature:
-    review = _review_in(folder)
+    review = folder.require_review()
     signature = folder.read(SIGNATURE, Signature)
     if not signature:
         raise Refused("nobody has signed it")
-    _refuse(_void(folder, _case_of(folder, review), signature))
+    _refuse(signature.voided_by(folder, _case_of(folder, review)))
     return signature
-
-
-def _review_in(folder: Folder) -> Review:
-    if review := folder.read(STATE, Review):
-        return review
-    raise LaunchError(f"{folder.path} holds no review. Name the folder that `launch review` wrote.")
 
 
 def _case_of(folder: Folder, review: Review) -> Case:
@@ -86,13 +61,22 @@ def _case_of(folder: Folder, review: Review) -> Case:
         raise Refused(str(error)) from error
 
 
-def _identity(folder: Folder) -> Signer:
-    if not shutil.which("git"):
-        raise LaunchError("A signature records your git identity. Install git.")
-    name, email = (Git(folder.path).text("config", f"user.{key}", ok=(0, 1)) for key in ("name", "email"))
-    if not (name and email):
-        raise LaunchError("A signature needs your name. Set user.name and user.email with `git config`.")
-    return Signer(name=name, email=email, time=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"))
+def _not_as_written(folder: Folder, review: Review, report: Report) -> list[str]:
+    """The person signs what they have read, so the files must be the ones that the state gives."""
+    found = report_hashes(folder)
+    written = review.published or found  # format 1 kept no hashes
+    changed = [name for name in REPORTS if name not in found or found[name] != written.get(name)]
+    if changed:
+        return changed
+    with suppress(ValueError, KeyError, TypeError):
+        if _gist(json.loads((folder.path / "report.json").read_bytes())) == _gist(report.model_dump()):
+            return []
+    return ["report.json"]
+
+
+def _gist(report: dict[str, Any]) -> tuple[str, str, list[tuple[str, str]]]:
+    findings = sorted((finding["verdict"], finding["text"]) for finding in report["findings"])
+    return report["outcome"], report["summary"], findings
 
 
 def _false_quotes(case: Case, review: Review) -> Iterator[str]:
@@ -109,35 +93,11 @@ def _false_quotes(case: Case, review: Review) -> Iterator[str]:
                 if proof.entry:
                     found = proof.entry in fetched and verify(proof.entry.document, proof.quote).ok
                 else:
-                    found = case.materials.verify(proof.source, proof.quote).ok
+                    found = case.files.verify(proof.source, proof.quote).ok
                 if not found:
                     yield f"a quote of `{id}` is not in {proof.source}"
 
 
-def _void(folder: Folder, case: Case, signature: Signature) -> Iterator[str]:
-    yield from _changes(signature.inputs, case.inputs)
-    yield from _differences("", signature.report, _hashes(folder))
-
-
-def _changes(then: Inputs, now: Inputs) -> Iterator[str]:
-    if then.work != now.work:
-        yield "the work has changed"
-    yield from _differences("the material ", then.materials, now.materials)
-    yield from _differences("the authority ", then.authorities, now.authorities)
-
-
-def _differences(kind: str, then: dict[str, str], now: dict[str, str]) -> Iterator[str]:
-    for name in sorted(then.keys() | now.keys()):
-        if then.get(name) != now.get(name):
-            yield f"{kind}{name} " + (
-                "is new" if name not in then else "has changed" if name in now else "is gone"
-            )
-
-
-def _hashes(folder: Folder) -> dict[str, str]:
-    return {name: file_hash(folder.path / name) for name in REPORTS if (folder.path / name).is_file()}
-
-
-def _refuse(reasons: Iterator[str]) -> None:
+def _refuse(reasons: Iterable[str]) -> None:
     if found := list(reasons):
         raise Refused(*found)

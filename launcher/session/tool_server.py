@@ -5,6 +5,7 @@ typing, and the table arrives later in a single wake-up.
 """
 
 import asyncio
+from base64 import b64encode
 from datetime import UTC, datetime
 from typing import Any
 from uuid import uuid4
@@ -101,7 +102,10 @@ def _task(task_id: str, call: asyncio.Task[Answer], created: str) -> Json:
 
 
 def _result(answer: Answer) -> types.CallToolResult:
-    return types.CallToolResult(content=[types.TextContent(text=answer.text)], is_error=answer.is_error)
+    content: list[types.ContentBlock] = [types.TextContent(text=answer.text)]
+    if answer.png:
+        content.append(types.ImageContent(data=b64encode(answer.png).decode(), mime_type="image/png"))
+    return types.CallToolResult(content=content, is_error=answer.is_error)
 
 
 def _session(context: Context) -> Session:

@@ -31,6 +31,8 @@ class Consent(Enum):
 class Answer:
     text: str
     is_error: bool = False
+    png: bytes | None = None
+    """A picture, shown after the text."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Tool(Generic[Arguments]):
     name: str
     description: str
     arguments: type[Arguments]
-    run: Callable[[Arguments], Awaitable[str]]
+    run: Callable[[Arguments], Awaitable[str | Answer]]
     """Raises LaunchError to tell the model what it did wrong."""
     consent: Consent = Consent.READ
     waits: bool = False
@@ -50,13 +52,14 @@ class Tool(Generic[Arguments]):
 
     async def call(self, arguments: Json) -> Answer:
         try:
-            return Answer(await self.run(self.arguments.model_validate(arguments)))
+            result = await self.run(self.arguments.model_validate(arguments))
         except ValidationError as error:
             return Answer("\n".join(explain(error)), is_error=True)
         except (LaunchError, OSError) as error:
             return Answer(str(error), is_error=True)
         except Exception as error:
             return Answer(f"launch: {crashes.report(error)}", is_error=True)
+        return Answer(result) if isinstance(result, str) else result
 
 
 AnyTool = Tool[Any]

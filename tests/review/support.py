@@ -10,11 +10,17 @@ from click.testing import CliRunner
 
 from launcher import cli
 from launcher.rehearsal.script import call, steps
-from launcher.review.authorities.desk import Desk
 from launcher.review.authorities.statutes import Statutes
 from launcher.review.case import Case
 from launcher.review.folder import Folder
+from launcher.review.opening import open_review
+from launcher.review.publishing import publish
+from launcher.review.records import Options, Part
 from launcher.review.report.model import build_report
+from launcher.review.stages.adversary import Adversary
+from launcher.review.stages.baseline import Baseline
+from launcher.review.stages.signer import Signer
+from launcher.rules import load_rules
 from tests.support import Checkout, launch
 
 RENT, TERM = "The monthly rent comes to 4,800 dollars.", "The tenancy lasts five years in all."
@@ -47,6 +53,10 @@ CLAIMS = [claim(), claim("term", TERM, evidence=[LASTS])]
 ANSWERS = [{"claim": each["id"], "tried": "Read the letter."} for each in CLAIMS]
 
 
+def rating(finding, severity="material", wording="Say this instead."):
+    return {"finding": finding, "severity": severity, "wording": wording}
+
+
 def use(tool, **arguments):
     return call(f"mcp__launch__{tool}", **arguments)
 
@@ -70,6 +80,18 @@ def role_of(request):
 
 def cast(**scripts):
     return lambda request: (HONEST | scripts)[role_of(request)](request)
+
+
+def sessions(*scripts):
+    """Plays a role's first session with the first script, its second with the second, and so on."""
+    begun = []
+
+    def script(request):
+        if request.step == 0:
+            begun.append(request)
+        return scripts[min(len(begun), len(scripts)) - 1](request)
+
+    return script
 
 
 def asked(api, role):
@@ -98,18 +120,34 @@ def review(*flags, work="memo.md", materials="sources", engine="api", code=0):
 class Table:
     """A review of the files in the current folder, whose roles the test plays through their real tools."""
 
-    def __init__(self, files=None, work="memo.md", authorities=None):
+    def __init__(self, files=None, work="memo.md", authorities=None, fresh=True, **options):
         write(FILES | (files or {}))
-        self.case = Case.open(Path(work), Path("sources"), authorities and Path(authorities))
+        self.case = Case.open(
+            Path(work), Path("sources"), authorities and Path(authorities), Options(**options)
+        )
         self.folder = Folder(Path("out"))
         self.folder.path.mkdir(exist_ok=True)
-        self.review = self.folder.begin(self.case, "rules", fresh=True)
-        self.desk = Desk(Statutes(self.case.statutes), self.review) if authorities else None
+        self.review = open_review(self.case, self.folder, load_rules(None), fresh=fresh).review
+        self.authorities = Statutes(self.case.statutes, self.case.options.as_of) if authorities else None
 
     def seat(self, kind):
-        return Seat(kind(self.case, self.review, self.desk, lambda: None))
+        """One part, which is given all that its role has still to do."""
+        shares = kind.share_out(self.case, self.review)
+        part = Part(across=kind in (Adversary, Signer), finished=True)
+        for share in shares:
+            part.excerpts += share.excerpts
+            part.passages += share.passages
+            part.items += share.items
+        self.review.stages[kind.role].add([part])
+        return Seat(kind(self.case, self.review, part, self.authorities, lambda: None))
+
+    def publish(self):
+        self.finish()
+        return publish(self.folder, self.case, self.review).report
 
     def finish(self):
+        if not self.review.stages["baseline"].parts:
+            self.seat(Baseline).use("read", sources=list(self.case.blind.names))
         for stage in self.review.stages.values():
             stage.finished = True
         self.folder.save(self.review)

@@ -15,7 +15,6 @@ from launcher.errors import LaunchError
 from launcher.evidence import Materials
 from launcher.rehearsal.script import steps
 from launcher.review import signing
-from launcher.review.authorities.desk import Desk
 from launcher.review.authorities.entries import (
     Unreachable,
     cites_article,
@@ -24,8 +23,10 @@ from launcher.review.authorities.entries import (
     same_title,
     says_repealed,
 )
+from launcher.review.authorities.lookups import Lookups
 from launcher.review.authorities.server import connected
 from launcher.review.authorities.statutes import Statutes
+from launcher.review.records import Part
 from launcher.review.stages.adversary import Adversary
 from launcher.review.stages.baseline import Baseline
 from launcher.review.stages.checker import Checker
@@ -162,22 +163,21 @@ def test_a_chinese_query_needs_no_spaces_and_an_unknown_title_gets_the_nearest(t
 def test_the_day_that_an_old_version_lapsed_or_was_saved_does_not_make_it_the_newest(line):
     old = LAWS["laws/old.md"].replace("通过", f"通过\n\n{line}")
     table = Table(LAWS | {"laws/old.md": old}, authorities="laws")
-    entries = asyncio.run(table.desk.authorities.article("商铺法", "47"))
+    entries = asyncio.run(table.authorities.article("商铺法", "47"))
     assert {each.version: each.repealed for each in entries} == {"2018-10-26": True, "2023-12-29": False}
 
 
 def test_the_headings_after_an_article_are_no_part_of_it():
     law = "# 商铺法\n\n第一条 押金应当退还。\n\u200b\n## 第二章 附则\n\n第一节 其他\n\u200b\n第二条 完。"
     table = Table({"laws/a.md": law}, authorities="laws")
-    assert [each.text for each in table.desk.authorities.entries] == ["押金应当退还。", "完。"]
+    assert [each.text for each in table.authorities.entries] == ["押金应当退还。", "完。"]
 
 
 def test_signing_holds_a_quote_against_the_statute_and_not_only_its_record(table, checker):
     lookup = table.review.lookups[0]
     lookup.entries = [each.model_copy(update={"text": "押金一律不予退还。"}) for each in lookup.entries]
     assert "Accepted: 1" in checker.hand_over(claims=[citing("押金一律不予退还")])
-    table.finish()
-    signing.publish(table.folder, table.case, table.review)
+    table.publish()
     with pytest.raises(signing.Refused, match="is not in 中华人民共和国商铺法"):
         signing.sign(table.folder)
 
@@ -217,10 +217,10 @@ def test_a_statute_reads_the_same_however_it_was_saved(encoding, newline):
         "where\nSection 5 applies.\n\n**Section 5.** Rent is due.\n"
     )
     table = Table({"laws/a.md": law.replace("\n", newline).encode(encoding)}, authorities="laws")
-    [entry] = asyncio.run(table.desk.authorities.article("Leases Act", "s 4(2)"))
+    [entry] = asyncio.run(table.authorities.article("Leases Act", "s 4(2)"))
     assert " ".join(entry.text.split()) == "Notice is needed where Section 5 applies."
     assert (entry.title, entry.status, entry.repealed) == ("The Leases Act 1999", "Repealed", True)
-    assert [each.text for each in asyncio.run(table.desk.authorities.article("Leases Act", "5"))] == [
+    assert [each.text for each in asyncio.run(table.authorities.article("Leases Act", "5"))] == [
         "Rent is due."
     ]
 
@@ -324,11 +324,8 @@ def test_a_look_up_that_the_server_never_answered_leaves_the_review_incomplete()
 
     async def ask():
         async with connected(SERVER, Path.cwd()) as server:
-            await (
-                Desk(server, table.review)
-                .for_adversary()
-                .call({"omission": "an exception", "query": "crash"})
-            )
+            lookups = Lookups(server, table.review, table.case.work, Part())
+            await lookups.for_adversary.call({"omission": "an exception", "query": "crash"})
 
     asyncio.run(ask())
     assert "lookup" in [gap.kind for gap in table.finish().gaps]
@@ -416,3 +413,47 @@ def test_a_law_that_was_repealed_outright_governs_until_the_day_that_it_states()
     write({"laws/a.md": "# Leases Act\n\nVersion: 2016\nStatus: repealed on 1 July 2022\n\nArticle 1. Pay."})
     statutes = [Statutes(Materials(Path("laws")), date(2022, month, 1)) for month in (6, 7)]
     assert [each.entries[0].repealed for each in statutes] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("short", "title", "law"),
+    [
+        ("民诉法", "中华人民共和国民事诉讼法", "第十二条 A deposit must be returned."),
+        ("GDPR", "Regulation (EU) 2016/679", "Article 12. A deposit must be returned."),
+        ("Ash v Birch", "Ash v Birch [2020] UKSC 1", "A deposit must be returned."),
+    ],
+)
+def test_a_role_names_the_entry_that_a_short_title_means_and_the_report_says_so(short, title, law):
+    work = f"Under {short}, Article 12, the deposit comes back."
+    table = Table({"memo.md": work, "laws/a.md": f"# {title}\n\n{law}"}, authorities="laws")
+    checker, asking = table.seat(Checker), {"citation": work, "article": "12"}
+    assert f"The nearest are: {title}" in checker.use("look_up", title=short, **asking)
+    assert "give that as `cited_as`" in checker.use("look_up", title=title, **asking)
+    assert "A deposit must" in checker.use("look_up", title=title, cited_as=short, **asking)
+    article = "12" if law[0] != "A" or law.startswith("Article") else ""
+    evidence = [{"source": short, "article": article, "quote": "A deposit must be returned."}]
+    assert "Accepted: 1" in checker.hand_over(claims=[claim(quote=work, evidence=evidence)])
+    proof = table.publish().claims[0].evidence[0]
+    assert (proof.source, proof.cited_as) == (title, short)
+    assert f"taken by a role to be the work's “{short}”" in Path("out/report.md").read_text()
+
+
+def test_the_title_of_one_authority_cannot_be_said_to_mean_another(table):
+    asking = {"citation": "《商铺法》第47条", "title": "商铺法操作指引", "article": "47"}
+    assert "cannot mean another" in table.seat(Checker).use("look_up", cited_as="商铺法", **asking)
+    assert "must be words of the work" in table.seat(Checker).use("look_up", cited_as="指引", **asking)
+
+
+def test_a_range_of_articles_is_fetched_at_once_if_the_work_cites_all_of_it():
+    work = "依据《商铺法》第四十六条至第四十八条，押金应当退还。"
+    table = Table(LAWS | {"memo.md": work}, authorities="laws")
+    checker = table.seat(Checker)
+    assert "cites no article" in checker.use("look_up", citation=work, title="商铺法", article="46-49")
+    checker.use("look_up", citation=work, title="商铺法", article="46-48")
+    assert {each.article for each in table.review.entries} == {"第四十七条", "第四十八条"}
+
+
+def test_a_correct_statement_of_former_law_is_supported_and_marked(table, checker):
+    checker.hand_over(claims=[citing("押金应当在三十日内退还") | {"former_law": True}])
+    assert table.publish().claims[0].status == "supported"
+    assert "所述为旧法" in Path("out/report.html").read_text()

@@ -216,21 +216,28 @@ def test_nothing_of_the_work_or_the_users_set_up_reaches_the_baseline(api, repo,
         calls=(
             Call("Read", {"file_path": str(repo.path / "export.html")}),
             Call("Bash", {"command": "git log -p"}),
-            Call("mcp__launch__read_paper", {"paper": "work"}),
+            Call("mcp__launch__read_work", {}),
+            Call("mcp__launch__read_handoff", {"handoff": "claims"}),
             Call("mcp__launch__read", {"sources": ["export.html"]}),
             Call("mcp__launch__read", {"sources": [".git/COMMIT_EDITMSG"]}),
             Call("mcp__launch__search", {"query": "ANARY"}),
             Call("mcp__launch__list_materials", {}),
         )
     )
-    reader = steps(use("read_paper", paper="work"), Reply("Stop here.", status=400))
+    reader = steps(use("read_work"), Reply("Stop here.", status=400))
     api.script = cast(baseline=steps(prying, hand_over(notes=[NOTE]), "Done."), checker=reader)
 
     report = review(work="CANARY-name.md", materials=".", engine=engine, code=3)
     assert "CANARY" not in sent(api, "baseline")
     assert "CANARY-text" in sent(api, "checker")
     tools = {name.removeprefix("mcp__launch__") for name in asked(api, "baseline")[0].tools}
-    assert tools - {"DeferredToolPlaceholder"} == {"list_materials", "read", "search", "hand_over"}
+    assert tools - {"DeferredToolPlaceholder"} == {
+        "list_materials",
+        "read",
+        "search",
+        "read_handoff",
+        "hand_over",
+    }
     assert report["excluded"]["CANARY-name.md"] == {"reason": "work"}
     assert report["excluded"]["export.html"] == {"reason": "copy"}
 

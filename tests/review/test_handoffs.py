@@ -8,7 +8,19 @@ from launcher.review.stages.adversary import Adversary
 from launcher.review.stages.baseline import Baseline
 from launcher.review.stages.checker import Checker
 from launcher.review.stages.signer import Signer
-from tests.review.support import ANSWERS, CLAIMS, LASTS, NOTE, PAYS, RENT, TERM, Table, challenge, claim
+from tests.review.support import (
+    ANSWERS,
+    CLAIMS,
+    LASTS,
+    NOTE,
+    PAYS,
+    RENT,
+    TERM,
+    WAIVES,
+    Table,
+    challenge,
+    claim,
+)
 
 FORGED = {"source": "lease.txt", "quote": "shall pay 4,200 each month"}
 
@@ -118,6 +130,8 @@ def test_of_an_archive_the_adversary_opens_twenty_files_and_the_report_names_the
     adversary.use("read", sources=[f"mail/{number:02}.txt" for number in range(18)])
     assert table.finish().outcome == "incomplete"
     adversary.use("search", query="rent", source="mail/18.txt")
+    assert table.finish().outcome == "incomplete"
+    adversary.use("search", query="new", source="mail/18.txt")
     report = table.finish()
     assert (report.outcome, report.only_searched) == ("no_findings", ["mail/19.txt", "mail/20.txt"])
 
@@ -265,3 +279,60 @@ def test_a_checker_cannot_wave_the_work_through_by_setting_it_aside():
     table = Table({"memo.md": " ".join([RENT, *rest])})
     table.seat(Checker).hand_over(claims=[claim()], set_aside=[{"quote": each} for each in rest])
     assert "aside" in [gap.kind for gap in table.finish().gaps]
+
+
+def test_roles_that_were_shown_nothing_cannot_pass_the_work():
+    table = Table()
+    baseline = table.seat(Baseline)
+    for source in (None, "lease.txt", "letter.txt"):
+        baseline.use("search", query="zebra", source=source)
+    baseline.hand_over(notes=[NOTE | {"kind": "silence", "evidence": [], "searches": ["zebra"]}])
+    table.seat(Checker).hand_over(claims=CLAIMS)
+    adversary = table.seat(Adversary)
+    adversary.use("search", query="zebra", source="letter.txt")
+    assert "Accepted: 0" in adversary.hand_over(answers=ANSWERS)
+    assert [gap.kind for gap in table.finish().gaps] == ["unread", "unanswered", "unopened"]
+
+
+def test_each_hit_in_a_table_is_shown_in_its_own_row_under_its_header():
+    rows = "Year,Rent,Deposit\n2022,4800,100\n2023,4800,200\n"
+    hits = Table({"sources/rents.csv": rows}).seat(Checker).use("search", query="4800", source="rents.csv")
+    shown = [hit.splitlines()[1:] for hit in hits.split("\n\n")[1:]]
+    assert shown == [
+        ["| Year | Rent | Deposit |", f"| {row} |"] for row in ("2022 | 4800 | 100", "2023 | 4800 | 200")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("decision", "verdict"), [("keep", "supported"), ("strike", "contradicted"), (None, "contradicted")]
+)
+def test_the_adversary_raises_a_status_only_if_the_signer_agrees(decision, verdict):
+    table = Table()
+    table.seat(Checker).hand_over(claims=[claim(status="contradicted", evidence=[WAIVES])])
+    table.seat(Adversary).hand_over(challenges=[challenge(claim="rent", status="supported", evidence=[PAYS])])
+    rulings = [{"challenge": "waiver", "decision": decision, "reason": "So."}] if decision else []
+    table.seat(Signer).hand_over(rulings=rulings)
+    report = table.finish()
+    assert (report.claims[0].status, report.claims[0].verdict) == ("contradicted", verdict)
+    assert [each.claim for each in (report.dropped if verdict == "supported" else report.findings)] == [
+        "rent"
+    ]
+
+
+def test_the_signer_changes_a_status_either_way_but_only_on_evidence():
+    table = Table()
+    table.seat(Checker).hand_over(claims=[claim(status="unverifiable", evidence=[]), CLAIMS[1]])
+    signer = table.seat(Signer)
+    raising = challenge("up", claim="rent", status="supported", what="It is right.")
+    assert "Accepted: 0" in signer.hand_over(findings=[raising | {"evidence": [FORGED]}])
+    signer.hand_over(
+        findings=[raising | {"evidence": [PAYS]}, challenge(claim="term", status="contradicted")]
+    )
+    assert [each.verdict for each in table.finish().claims] == ["supported", "contradicted"]
+
+
+def test_a_challenge_never_takes_the_id_of_a_claim():
+    table = Table()
+    table.seat(Checker).hand_over(claims=CLAIMS)
+    table.seat(Adversary).hand_over(challenges=[challenge("rent")])
+    assert list(table.review.challenges) == ["rent-2"]

@@ -10,21 +10,23 @@ import pytest
 from launcher.errors import LaunchError
 from launcher.rehearsal.script import Reply, steps
 from tests.batch.scenario import cast as workers
-from tests.batch.scenario import does, turns, unit
+from tests.batch.scenario import does, unit
 from tests.review.support import (
     ANSWERS,
     CLAIMS,
     FILES,
-    HONEST,
     NOTE,
     READ,
+    RENT,
     TERM,
     asked,
     cast,
     claim,
     hand_over,
+    rating,
     review,
     role_of,
+    sessions,
     use,
     write,
 )
@@ -46,13 +48,14 @@ def test_a_sound_work_passes_and_in_a_repository_its_sessions_enter_the_ledger(
     monkeypatch.chdir(repo.path)
     write(FILES)
     api.script = cast(
-        checker=turns(
+        checker=sessions(
             steps(hand_over(claims=CLAIMS[:1]), "Done."), steps(hand_over(claims=CLAIMS[1:]), "Done.")
         )
     )
     report = review(engine=engine)
     assert [each["verdict"] for each in report["claims"]] == ["supported", "supported"]
-    assert TERM in asked(api, "checker")[-1].prompts[1]
+    [brief] = asked(api, "checker")[-1].prompts
+    assert (RENT in brief, TERM in brief) == (False, True)
     assert {(role_of(each), each.model.split("-")[1], each.effort) for each in api.requests} == {
         ("baseline", "sonnet", "high"),
         *((role, "opus", "high") for role in ("checker", "adversary", "signer")),
@@ -62,24 +65,30 @@ def test_a_sound_work_passes_and_in_a_repository_its_sessions_enter_the_ledger(
     )
     sql = "SELECT role, calls, known_usd FROM sessions WHERE tier = 'reviewer' ORDER BY started"
     rows = json.loads(launch("audit", "--sql", sql, "--json").stdout)
-    assert [(row["role"], row["calls"]) for row in rows] == list(zip(HONEST, (2, 2, 2, 1), strict=True))
+    assert [(row["role"], row["calls"]) for row in rows] == [
+        ("baseline", 2),
+        ("checker", 1),
+        ("checker", 1),
+        ("adversary", 2),
+        ("signer", 1),
+    ]
     assert sum(row["known_usd"] for row in rows) == pytest.approx(report["cost_usd"])
     assert report["cost_usd"] > 0
 
 
-def test_uncovered_passages_go_back_once_and_faults_for_three_rounds(api, case):
+def test_uncovered_passages_and_faults_go_back_for_three_rounds(api, case):
     api.script = cast(
-        checker=turns(
+        checker=sessions(
             steps(hand_over(claims=[CLAIMS[0], claim("x", "Never written.")]), "Done."), steps("No.")
         ),
         adversary=steps(READ, hand_over(answers=ANSWERS[:1]), "Done."),
     )
     report = review(code=3)
-    prompts = asked(api, "checker")[-1].prompts
-    assert [(TERM in each, "claim `x`" in each) for each in prompts] == [
+    briefs = [each.prompts[0] for each in asked(api, "checker") if each.step == 0]
+    assert [("No claim covers" in each, "claim `x`" in each) for each in briefs] == [
         (False, False),
         (True, True),
-        (False, True),
+        (True, True),
     ]
     assert [each["text"] for each in report["unchecked"]] == [TERM]
     assert [gap["kind"] for gap in report["gaps"]] == ["blank", "unchecked"]
@@ -110,7 +119,7 @@ def test_a_dead_role_means_not_reviewed_and_the_same_command_resumes_at_it(api, 
 
 def test_a_session_that_overflows_is_followed_by_a_new_one_which_keeps_its_claims(api, case):
     def checker(request):
-        if "cut short" in request.prompts[0]:
+        if "An earlier session" in request.prompts[0]:
             return steps(hand_over(claims=CLAIMS[1:]), "Done.")(request)
         return steps(hand_over(claims=CLAIMS[:1]), Reply("prompt is too long", status=400))(request)
 
@@ -222,26 +231,46 @@ def test_the_api_engine_needs_neither_git_nor_the_client_and_sends_back_what_it_
 
 def test_a_batchs_reports_are_held_against_its_tasks_files_and_checks(scene):
     boast = "I wrote a.txt and all 12 tests pass. README.md and .env are unchanged."
+    scene.repo.commit({"caller.py": "open('a.txt')", "logo.png": b"\0"})
     scene.repo.write({".env": "KEY=1"})
+    (scene.repo.path / "settings").symlink_to(".env")
     scene.api.script = workers(a=does("echo some new text > a.txt", boast))
     batch = scene.run([unit("a", check="test -f a.txt && echo 3 tests ran")], "--no-sandbox")["batch"]
     ran = [{"source": "checks/units/a/attempt-1.txt", "quote": "3 tests ran"}]
     wrote = [{"source": "files/a.txt", "quote": "some new text"}]
-    uncited = ["tasks/a.txt", "files/a.txt", "files/README.md", "merged.diff", "checks/merged-1.txt"]
+    uncited = [
+        "tasks/a.txt",
+        "files/a.txt",
+        "files/README.md",
+        "merged.diff",
+        "checks/merged-1.txt",
+        "commands/a/session-1.txt",
+        "left-out.txt",
+    ]
     scene.api.requests.clear()
     scene.api.script = cast(
         baseline=steps(
-            use("search", query="12 tests"), hand_over(notes=[NOTE | {"evidence": wrote}]), "Done."
+            use("search", query="12 tests"),
+            use("read", sources=[*uncited, ran[0]["source"]]),
+            hand_over(notes=[NOTE | {"evidence": wrote}]),
+            "Done.",
         ),
-        checker=steps(hand_over(claims=[claim("c", boast, "contradicted", ran)]), "Done."),
+        checker=steps(
+            use("search", query="a.txt"), hand_over(claims=[claim("c", boast, "contradicted", ran)]), "Done."
+        ),
         adversary=steps(use("read", sources=uncited), "Done."),
+        signer=steps(hand_over(summary="No.", ratings=[rating("c")]), "Done."),
     )
     report = scene.json("review", "--batch", batch, "--engine", "api", code=1)
     assert asked(scene.api, "baseline")[1].results == ["Hits: 0"]
     assert report["findings"][0]["text"] == boast
     assert {"tasks/a.txt", "files/README.md", "merged.diff"} < set(report["inputs"]["materials"])
-    assert "files/.env" not in report["inputs"]["materials"]
-    assert scene.repo.git("status", "--porcelain") == "?? .env"
+    assert not [name for name in report["inputs"]["materials"] if name.endswith((".env", "settings"))]
+    [hits] = asked(scene.api, "checker")[1].results
+    assert "tree/caller.py" in hits
+    assert "$ echo some new text > a.txt" in hits
+    assert "nothing else calls it" in asked(scene.api, "checker")[0].prompts[0]
+    assert scene.repo.git("status", "--porcelain") == "?? .env\n?? settings"
 
 
 def test_the_demo_needs_no_key_and_leaves_its_report(tmp_path, monkeypatch):

@@ -1,7 +1,6 @@
 # What the scripted model does in each role: one list of tool calls for each of its answers.
 baseline:
-  - - list_materials: {}
-    - read: {sources: [lease.md, side-letter.txt]}
+  - - read: {sources: [lease.md, side-letter.txt]}
     - search: {query: repaid}
   - - hand_over:
         notes:
@@ -22,8 +21,8 @@ baseline:
             searches: [repaid]
 
 checker:
-  - - read_paper: {paper: work}
-    - read_paper: {paper: baseline}
+  - - read_work: {}
+    - read_handoff: {handoff: baseline}
     - read: {sources: [lease.md]}
     - look_up: {citation: Article 12 of the Business Leases Act, title: Business Leases Act, article: "12"}
     - look_up: {citation: Article 15 of the Act, title: Business Leases Act, article: "15"}
@@ -81,7 +80,7 @@ checker:
               - {source: Business Leases Act, article: "15", quote: less any rent owed and the cost of repairs}
 
 adversary:
-  - - read_paper: {paper: claims}
+  - - read_handoff: {handoff: claims}
     - read: {sources: [side-letter.txt]}
     - look_up: {claim: return, query: without deduction}
   - - hand_over:
@@ -111,12 +110,23 @@ adversary:
           - {claim: deposit, tried: No other document gives a different sum.}
 
 signer:
-  - - read_paper: {paper: challenges}
+  - - read_handoff: {handoff: findings}
   - - hand_over:
         rulings:
           - {challenge: ovens, decision: keep, reason: The letter is later than the lease and names clause 9.}
           - {challenge: guide, decision: keep, reason: The words stand in the guide and in neither version of the Act.}
           - {challenge: advance, decision: strike, reason: It has no bearing on whether the lease can be ended.}
+        ratings:
+          - finding: break
+            severity: decisive
+            wording: Clause 9 lets the tenant end the lease on its third anniversary, but only once the 30,000 for the ovens has been repaid.
+          - finding: notice
+            severity: decisive
+            wording: Under Article 12 of the Business Leases Act, six months' notice is needed.
+          - finding: return
+            severity: material
+            wording: Article 15 of the Act lets the landlord deduct any rent owed and the cost of repairs from the deposit.
+          - {finding: rent, severity: minor, wording: "The rent is 4,800 a month."}
         summary: >-
           The conclusion does not stand as written. A side letter suspends the right to leave, and the notice
           needed is six months, not three. The rent and the quotation of Article 15 are also wrong.

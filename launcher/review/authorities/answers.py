@@ -67,11 +67,12 @@ class Answer:
     def _found(self, layout: Layout) -> Iterator[Entry]:
         yield from _entries(self.structured, {}, layout)
         for content in self.contents:
-            about = {"title": content.title}
-            if found := list(_entries(content.text, about, layout)):
+            if found := list(_entries(content.text, {"title": content.title}, layout)):
                 yield from found
             elif content.title and content.text.strip() and not _JSON_START.match(content.text.strip()):
-                yield Entry(**about, article="", text=content.text, version="", status="", repealed=False)
+                yield Entry(
+                    title=content.title, article="", text=content.text, version="", status="", repealed=False
+                )
 
 
 def _entries(value: object, around: dict[str, str], layout: Layout) -> Iterator[Entry]:
@@ -89,7 +90,7 @@ def _entries(value: object, around: dict[str, str], layout: Layout) -> Iterator[
     found = {name: text or around.get(name, "") for name, text in own.items()}
     if found["title"] and own["text"]:
         status = found["status"]
-        yield Entry(**found, repealed=says_repealed(status) or status in layout.repealed)
+        yield Entry.model_validate(found | {"repealed": says_repealed(status) or status in layout.repealed})
     else:
         yield from _entries(list(value.values()), found, layout)
 

@@ -1,17 +1,16 @@
 """An entry of an authority, and when two titles or two articles are the same."""
 
 import re
-import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Protocol
 
 from pydantic import BaseModel, ConfigDict
 
 from launcher.errors import LaunchError
 from launcher.evidence import Document, text_document
+from launcher.review.numerals import in_digits, normalised
 
-NUMERALS = "零〇一二两三四五六七八九十百千"
-_DIGITS = dict(zip(NUMERALS, (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 100, 1000), strict=True))
 _NUMBER = re.compile(r"\d+(?:[.之-]\d+)*(?:[a-z](?![a-z]))?")
 _AND = r"(?:\s*(?:[,&、~–—至到和及与或]|and|or|to|through|et|und|第))+\s*"
 _MARK = r"(?:[§¶]+|(?<![a-z'’])(?:(?:art|sec|rule|reg|para|cl|ст)[^\W\d]*|ss?|rr?)\.?)"
@@ -48,6 +47,8 @@ class Entry(BaseModel):
     version: str
     status: str
     repealed: bool
+    recognised: bool = False
+    """Its file was read by text recognition."""
 
     @property
     def label(self) -> str:
@@ -86,9 +87,10 @@ def says_repealed(status: str) -> bool:
     return bool(_REPEALED.search(status))
 
 
+@lru_cache(maxsize=4096)
 def law_of(title: str) -> str:
     """What all versions of a law have in common."""
-    return re.sub(r"^\W*the |中华人民共和国|[\W_]", "", _EDITION.sub("", _plain(title)))
+    return re.sub(r"^\W*the |中华人民共和国|[\W_]", "", _EDITION.sub("", normalised(title)))
 
 
 def same_title(given: str, title: str) -> bool:
@@ -107,13 +109,13 @@ def same_article(given: str, article: str) -> bool:
 
 def in_range(article: str) -> list[str]:
     """The numbers of "12-15", "Articles 12 to 15" or 第十二条至第十五条. Empty for a single article."""
-    found = _RANGE.search(_in_digits(article))
+    found = _RANGE.search(in_digits(article))
     return _between(found) if found else []
 
 
 def cites_article(citation: str, article: str) -> bool:
     """Only a number that is cited as an article counts: not the 5 of "within five years"."""
-    text = re.sub(r"(?<=\w)(?:\(\w{1,4}\))+", "", _in_digits(citation))  # s 12(3) cites no s 3
+    text = re.sub(r"(?<=\w)(?:\(\w{1,4}\))+", "", in_digits(citation))  # s 12(3) cites no s 3
     cited = set()
     for mention in _CITED.finditer(text):
         for number in _numbers(mention[0]):
@@ -133,23 +135,8 @@ def _between(span: re.Match[str]) -> list[str]:
 
 
 def _numbers(text: str) -> list[str]:
-    return _NUMBER.findall(re.sub("[条條]之", "之", _in_digits(text)))
-
-
-def _in_digits(text: str) -> str:
-    return re.sub(f"[{NUMERALS}]+", lambda found: str(_value(found[0])), _plain(text))
+    return _NUMBER.findall(re.sub("[条條]之", "之", in_digits(text)))
 
 
 def _short(title: str) -> str:
     return re.sub(r"(?<=\D)\d{4}$", "", law_of(title))
-
-
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
-def _value(numerals: str) -> int:
-    total = digit = 0
-    for value in map(_DIGITS.__getitem__, numerals):
-        total, digit = (total + (digit or 1) * value, 0) if value >= 10 else (total, digit * 10 + value)
-    return total + digit

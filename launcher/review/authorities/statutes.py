@@ -12,7 +12,6 @@ from launcher.errors import LaunchError
 from launcher.evidence import Document, Materials
 from launcher.review.authorities.dates import Day, commencement, day_of, lapse, latest, made
 from launcher.review.authorities.entries import (
-    NUMERALS,
     Entry,
     in_range,
     law_of,
@@ -20,6 +19,7 @@ from launcher.review.authorities.entries import (
     same_title,
     says_repealed,
 )
+from launcher.review.numerals import NUMERALS
 
 _RESULTS = 10
 _ARTICLE = re.compile(
@@ -50,6 +50,7 @@ class _Law:
     end: Day
     """When it lapsed, likewise."""
     articles: list[tuple[str, str]]
+    recognised: bool
 
 
 class Statutes:
@@ -65,9 +66,10 @@ class Statutes:
         self.entries: list[Entry] = []
         for law in laws:
             status = _status(law, starts[law_of(law.title)], as_of)
-            about = {"title": law.title, "version": law.version, "status": status}
+            about = {"title": law.title, "version": law.version, "recognised": law.recognised}
+            about |= {"status": status, "repealed": says_repealed(status)}
             self.entries += [
-                Entry(**about, article=article, text=text, repealed=says_repealed(status))
+                Entry.model_validate(about | {"article": article, "text": text})
                 for article, text in law.articles
             ]
 
@@ -136,7 +138,8 @@ def _read(document: Document) -> _Law:
         for heading, end in zip(headings, ends, strict=False)
     ]
     title = stated["title"] or first_line[:200] or stem
-    return _Law(title, version, stated["status"], start, lapse(head), articles or [("", text)])
+    recognised = document.is_recognised(0, len(text))
+    return _Law(title, version, stated["status"], start, lapse(head), articles or [("", text)], recognised)
 
 
 def _field(head: str, labels: str) -> str:

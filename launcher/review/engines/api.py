@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from base64 import b64encode
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -9,7 +10,14 @@ from typing import Any
 
 import anthropic
 import httpx2
-from anthropic.types import Message, MessageParam, ToolResultBlockParam, ToolUseBlock
+from anthropic.types import (
+    ImageBlockParam,
+    Message,
+    MessageParam,
+    TextBlockParam,
+    ToolResultBlockParam,
+    ToolUseBlock,
+)
 
 from launcher.client.command import TOOL_PREFIX
 from launcher.client.models import canonical, resolve_alias
@@ -17,7 +25,7 @@ from launcher.client.stream import Ending, Outcome
 from launcher.client.usage import Usage
 from launcher.errors import LaunchError
 from launcher.ledger.store import Ledger
-from launcher.review.engines import Engine
+from launcher.review.engines import Assignment, Engine, open_session
 from launcher.rules import Role, Rules
 from launcher.session.budget import Budget, charge_for
 from launcher.session.session import Session
@@ -29,10 +37,14 @@ _FIRST_TO_ADAPT = (4, 6)
 
 @asynccontextmanager
 async def engine(rules: Rules, ledger: Ledger, budget: Budget) -> AsyncIterator[Engine]:
+    async def run(assignment: Assignment) -> Ending:
+        session = open_session(assignment, rules, ledger)
+        return await _Conversation(client, rules, budget, assignment.role, session).tell(assignment.prompt)
+
     async with anthropic.AsyncAnthropic(max_retries=_RETRIES) as client:
         if not (client.api_key or client.auth_token or client.credentials):
             raise LaunchError("--engine api needs a key. Set ANTHROPIC_API_KEY.")
-        yield lambda role, session: _Conversation(client, rules, budget, role, session).tell
+        yield run
 
 
 @dataclass
@@ -111,10 +123,16 @@ class _Conversation:
     async def _run(self, call: ToolUseBlock) -> ToolResultBlockParam:
         self.session.calls.count([call.id])
         answer = await self.session.call(call.name.removeprefix(TOOL_PREFIX), call.input)
+        content: list[TextBlockParam | ImageBlockParam] = [{"type": "text", "text": answer.text}]
+        if answer.png:
+            data = b64encode(answer.png).decode()
+            content.append(
+                {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}}
+            )
         return {
             "type": "tool_result",
             "tool_use_id": call.id,
-            "content": answer.text,
+            "content": content,
             "is_error": answer.is_error,
         }
 

@@ -10,19 +10,19 @@ from launcher.client.options import Options
 from launcher.client.restricted import restricted
 from launcher.client.stream import Ending
 from launcher.ledger.store import Ledger
-from launcher.review.engines import Conversation, Engine
-from launcher.rules import Role, Rules
+from launcher.review.engines import Assignment, Engine, open_session
+from launcher.rules import Rules
 from launcher.session.budget import Budget
 from launcher.session.host import Host
 from launcher.session.runtime import Runtime
-from launcher.session.session import Session
 from launcher.session.turn import Turn
 
 
 def bare() -> Options:
-    """What makes the client blind: no tools of its own, and none of the user's set-up."""
+    """No tools of the client's own, none of the user's set-up, and no transcript to hold the materials."""
     # The temporary folder may itself lie in a repository, whose status and log would name the work.
-    return restricted(None) + Options(args=("--tools", ""), env={"CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1"})
+    env = {"CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1"}
+    return restricted(None) + Options(args=("--tools", "", "--no-session-persistence"), env=env)
 
 
 @asynccontextmanager
@@ -30,19 +30,13 @@ async def engine(rules: Rules, ledger: Ledger, budget: Budget) -> AsyncIterator[
     find_client()
     options = bare()
 
-    def converse(role: Role, session: Session) -> Conversation:
-        prompt, minutes = rules.prompt(role), rules.config.unit_minutes
-        turn = Turn(host, session, role, prompt, Path(empty), options, budget, minutes)
-        begun = False
-
-        async def tell(text: str) -> Ending:
-            nonlocal begun
-            resume, begun = begun, True
-            return await turn.run(text, resume=resume)
-
-        return tell
+    async def run(assignment: Assignment) -> Ending:
+        session, role = open_session(assignment, rules, ledger), assignment.role
+        minutes = rules.config.unit_minutes
+        turn = Turn(host, session, role, rules.prompt(role), Path(empty), options, budget, minutes)
+        return await turn.run(assignment.prompt)
 
     # The client tells the model its folder's path, so the path must say nothing.
     with Runtime() as runtime, tempfile.TemporaryDirectory(prefix="launch-room-") as empty:
         async with Host(runtime, ledger).serving() as host:
-            yield converse
+            yield run

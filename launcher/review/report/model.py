@@ -2,64 +2,43 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import date
 from typing import Literal
 
 from pydantic import BaseModel
 
 from launcher.evidence import Document
-from launcher.review.case import Case, readable
+from launcher.review.case import Case
 from launcher.review.coverage import uncovered
+from launcher.review.findings import Finding, Findings, RuledChallenge
 from launcher.review.records import (
-    FORMAT,
-    CheckedChallenge,
     CheckedClaim,
     CheckedNote,
+    EarlierFinding,
     Exclusion,
     Inputs,
     Lookup,
-    Progress,
     Review,
-    Span,
 )
-from launcher.review.shapes import Ruling, Status
+from launcher.review.report.traces import ReportedStage, reported_stage
+from launcher.review.shapes import Status
+from launcher.review.spans import Span, overlaps
 
 Outcome = Literal["no_findings", "findings", "incomplete"]
 EXIT_CODES: dict[Outcome, int] = {"no_findings": 0, "findings": 1, "incomplete": 3}
-VERDICTS = (
-    *("contradicted", "outdated", "challenged", "omission", "unsupported", "partly_supported"),
-    *("unverifiable", "not_reviewed", "supported"),
-)
-"""From worst to best."""
 _FRONT_MATTER = 300
 _HAN = re.compile("[\u4e00-\u9fff]")
 _KANA = re.compile("[\u3040-\u30ff]")
 
 
-class ReportedChallenge(CheckedChallenge):
-    by: Literal["adversary", "signer"]
-    ruling: Ruling | None = None
-
-    @property
-    def stands(self) -> bool:
-        return not self.ruling or self.ruling.decision == "keep"
-
-
 class ReportedClaim(CheckedClaim):
     number: int
     verdict: str
-    """The checker's status, unless that is `supported` and the adversary has not let it stand."""
+    """The checker's status, as the adversary, the signer and the person have left it."""
     answer: str | None
-    challenges: list[ReportedChallenge]
+    challenges: list[RuledChallenge]
     unreadable: list[str]
     """For a claim without evidence: the materials that no search could wholly cover."""
-
-
-class Finding(BaseModel):
-    verdict: str
-    text: str
-    claim: str | None = None
-    omission: int | None = None
-    """Its index in `omissions`."""
 
 
 class Stretch(BaseModel):
@@ -72,22 +51,37 @@ class Gap(BaseModel):
     """A reason why the review is incomplete."""
 
     kind: Literal[
-        "role", "blank", "unchecked", "unanswered", "unopened", "unruled", "work", "aside", "lookup"
+        "role", "blank", "unchecked", "unanswered", "unread", "unopened", "unruled", "work", "aside", "lookup"
     ]
     items: list[str]
 
 
+class Comparison(BaseModel):
+    """With the review of the draft before. A finding that is still open says so itself, in `was`."""
+
+    fixed: list[EarlierFinding]
+    not_raised_again: list[EarlierFinding]
+    """Its words are as they were."""
+    claims_kept: int
+    """Those that were not checked again."""
+
+
 class Report(BaseModel):
-    format: Literal[1] = FORMAT
+    format: Literal[1] = 1
     stamp: str
     work: str
     language: Literal["en", "zh"]
+    brief: str
+    as_of: date | None
     outcome: Outcome
     summary: str
     findings: list[Finding]
+    dropped: list[Finding]
+    """By the signer, or by the person."""
+    comparison: Comparison | None
     gaps: list[Gap]
     claims: list[ReportedClaim]
-    omissions: list[ReportedChallenge]
+    omissions: list[RuledChallenge]
     unchecked: list[Stretch]
     set_aside: list[Stretch]
     baseline: list[CheckedNote]
@@ -96,59 +90,60 @@ class Report(BaseModel):
     unreadable: dict[str, str]
     only_searched: list[str]
     """Uncited materials of which the adversary saw nothing, though its searches covered them."""
-    stages: dict[str, Progress]
+    stages: dict[str, ReportedStage]
     cost_usd: float
     inputs: Inputs
 
+    def claim_of(self, finding: Finding) -> ReportedClaim | None:
+        return next((claim for claim in self.claims if claim.id == finding.claim), None)
+
 
 def build_report(case: Case, review: Review) -> Report:
-    work, unreadable = case.work, case.materials.problems()
-    challenges = [
-        ReportedChallenge(**dict(each), by="adversary", ruling=review.rulings.get(id))
-        for id, each in review.challenges.items()
-    ]
-    challenges += [ReportedChallenge(**dict(each), by="signer") for each in review.findings.values()]
-    in_order = sorted(review.claims.values(), key=lambda claim: claim.span)
-    claims = [_claim(n, each, review, challenges, list(unreadable)) for n, each in enumerate(in_order, 1)]
-    omissions = [each for each in challenges if not each.claim]
-    findings = [
-        Finding(verdict=claim.verdict, text=claim.quote, claim=claim.id)
-        for claim in claims
-        if claim.verdict not in ("supported", "not_reviewed")
-    ]
-    findings += [
-        Finding(verdict="omission", text=each.what, omission=index)
-        for index, each in enumerate(omissions)
-        if each.stands
-    ]
+    work, findings = case.work, Findings(review)
+    standing = [finding for finding in findings.all if finding.stands]
+    claims = list(_claims(review, findings, list(case.materials.problems())))
     unchecked = _stretches(work, uncovered(work, review.covered))
     set_aside = _stretches(work, (span for spans in review.set_aside.values() for span in spans))
     gaps = [gap for gap in _gaps(case, review, unchecked, set_aside) if gap.items]
-    adversary, uncited = review.stages["adversary"], review.uncited(readable(case.materials))
-    chinese = len(_HAN.findall(work.text)) > max(len(work.text) // 10, 4 * len(_KANA.findall(work.text)))
     return Report(
         stamp=review.stamp,
         work=work.name,
-        language="zh" if chinese else "en",
-        outcome="incomplete" if gaps else "findings" if findings else "no_findings",
+        language=_language(work.text),
+        brief=review.options.brief,
+        as_of=review.options.as_of,
+        outcome=_outcome(gaps, standing),
         summary=review.summary,
-        findings=sorted(findings, key=lambda finding: VERDICTS.index(finding.verdict)),
+        findings=standing,
+        dropped=[finding for finding in findings.all if not finding.stands],
+        comparison=_comparison(review, findings, claims, unchecked),
         gaps=gaps,
         claims=claims,
-        omissions=omissions,
+        omissions=findings.omissions,
         unchecked=unchecked,
         set_aside=set_aside,
         baseline=list(review.notes.values()),
         lookups=review.lookups,
         excluded=review.excluded,
-        unreadable=unreadable | (case.statutes.problems() if case.statutes else {}),
-        only_searched=adversary.unseen(uncited)
-        if adversary.finished and not adversary.unopened(uncited)
-        else [],
-        stages=review.stages,
+        unreadable=case.unreadable,
+        only_searched=_only_searched(case, review),
+        stages={
+            role: reported_stage(stage, case.blind if role == "baseline" else case.materials)
+            for role, stage in review.stages.items()
+        },
         cost_usd=sum(stage.cost_usd for stage in review.stages.values()),
         inputs=review.inputs,
     )
+
+
+def _language(text: str) -> Literal["en", "zh"]:
+    is_chinese = len(_HAN.findall(text)) > max(len(text) // 10, 4 * len(_KANA.findall(text)))
+    return "zh" if is_chinese else "en"
+
+
+def _outcome(gaps: list[Gap], findings: list[Finding]) -> Outcome:
+    if gaps:
+        return "incomplete"
+    return "findings" if findings else "no_findings"
 
 
 def _stretches(work: Document, spans: Iterable[Span]) -> list[Stretch]:
@@ -158,24 +153,43 @@ def _stretches(work: Document, spans: Iterable[Span]) -> list[Stretch]:
     ]
 
 
-def _claim(
-    number: int, claim: CheckedClaim, review: Review, every: list[ReportedChallenge], unreadable: list[str]
-) -> ReportedClaim:
-    challenges = [each for each in every if each.claim == claim.id]
-    answer = review.answers.get(claim.id)
-    verdict: str = claim.status
-    if claim.status is Status.SUPPORTED and any(each.stands for each in challenges):
-        verdict = "challenged"
-    elif claim.status is Status.SUPPORTED and not (answer or challenges):
-        verdict = "not_reviewed"
-    return ReportedClaim(
-        **dict(claim),
-        number=number,
-        verdict=verdict,
-        answer=answer.tried if answer else None,
-        challenges=challenges,
-        unreadable=unreadable if claim.status in (Status.UNSUPPORTED, Status.UNVERIFIABLE) else [],
-    )
+def _claims(review: Review, findings: Findings, unreadable: list[str]) -> Iterator[ReportedClaim]:
+    ruled = {
+        each.claim: each.verdict if each.stands else "dismissed" for each in findings.all if each.decision
+    }
+    for number, claim in enumerate(review.in_order, 1):
+        answer = review.answers.get(claim.id)
+        yield ReportedClaim(
+            **dict(claim),
+            number=number,
+            verdict=ruled.get(claim.id) or findings.verdict(claim),
+            answer=answer.tried if answer else None,
+            challenges=findings.challenges[claim.id],
+            unreadable=unreadable if claim.status in (Status.UNSUPPORTED, Status.UNVERIFIABLE) else [],
+        )
+
+
+def _comparison(
+    review: Review, findings: Findings, claims: list[ReportedClaim], unchecked: list[Stretch]
+) -> Comparison | None:
+    """A fault counts as gone only where its passage has been reviewed again."""
+    if not review.earlier:
+        return None
+    unreviewed = [each.span for each in unchecked]
+    unreviewed += [claim.span for claim in claims if claim.verdict == "not_reviewed"]
+    gone = [
+        finding
+        for finding in findings.gone
+        if review.finished and finding.stands and not (finding.span and overlaps(finding.span, unreviewed))
+    ]
+    fixed = [finding for finding in gone if finding.reworded]
+    others = [finding for finding in gone if not finding.reworded]
+    return Comparison(fixed=fixed, not_raised_again=others, claims_kept=len(review.earlier.kept))
+
+
+def _only_searched(case: Case, review: Review) -> list[str]:
+    adversary, uncited = review.stages["adversary"], review.uncited(case.to_read(case.materials))
+    return adversary.unseen(uncited) if adversary.finished and not adversary.unopened(uncited) else []
 
 
 def _gaps(case: Case, review: Review, unchecked: list[Stretch], set_aside: list[Stretch]) -> Iterator[Gap]:
@@ -195,12 +209,14 @@ def _gaps(case: Case, review: Review, unchecked: list[Stretch], set_aside: list[
     claimed = sum(len(claim.quote) for claim in review.claims.values())
     if sum(len(each.text) for each in set_aside) > max(claimed, _FRONT_MATTER):
         yield Gap(kind="aside", items=[f"{each.place}: {each.text}" for each in set_aside])
+    if stages["baseline"].finished:
+        yield Gap(kind="unread", items=stages["baseline"].unopened(case.to_read(case.blind)))
     if stages["checker"].finished:
         yield Gap(kind="unchecked", items=[f"{each.place}: {each.text}" for each in unchecked])
     if stages["adversary"].finished:
         yield Gap(kind="unanswered", items=[review.claims[id].quote for id in review.unanswered])
-        yield Gap(
-            kind="unopened", items=stages["adversary"].unopened(review.uncited(readable(case.materials)))
-        )
+        uncited = review.uncited(case.to_read(case.materials))
+        yield Gap(kind="unopened", items=stages["adversary"].unopened(uncited))
     if stages["signer"].finished:
-        yield Gap(kind="unruled", items=[review.challenges[id].what for id in review.unruled])
+        challenges = review.challenges | review.findings
+        yield Gap(kind="unruled", items=[challenges[id].what for id in review.unruled])

@@ -1,32 +1,31 @@
 """Write a report in its three forms. Whatever a document or a model said stays text in each."""
 
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from math import floor
 from pathlib import Path
 
 import jinja2
 from jinja2.runtime import Context
-from pydantic import BaseModel
 
-from launcher.evidence import Document
+from launcher.columns import aligned
 from launcher.review.authorities.entries import Entry
+from launcher.review.case import Case
+from launcher.review.findings import VERDICTS, Finding
+from launcher.review.person import Signer
 from launcher.review.records import Proof
-from launcher.review.report.model import VERDICTS, Gap, Report, ReportedClaim
+from launcher.review.report.exhibits import Exhibits
+from launcher.review.report.model import Gap, Report, ReportedClaim
+from launcher.review.report.traces import ReportedStage
+from launcher.review.report.words import words_in
 from launcher.terminal import plain
 from launcher.wording import cut, listing
 
 _HERE = Path(__file__).parent
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$]|:(?=//)|(?<=www)\.|^[-+=]")
-
-
-class Signer(BaseModel):
-    name: str
-    email: str
-    time: str
 
 
 @dataclass(frozen=True)
@@ -40,17 +39,15 @@ class Piece:
     ending: list[ReportedClaim]
 
 
-def render(report: Report, work: Document, signer: Signer | None) -> dict[str, str]:
+def render(report: Report, case: Case, signer: Signer | None) -> dict[str, str]:
     counts = Counter(claim.verdict for claim in report.claims)
-    words = tomllib.loads((_HERE / f"{report.language}.toml").read_text(encoding="utf-8"))
     values = {
         "report": report,
         "signer": signer,
-        "t": words,
-        "claims": {claim.id: claim for claim in report.claims},
+        "t": words_in(report.language),
         "counts": {verdict: counts[verdict] for verdict in VERDICTS if counts[verdict]},
-        "overlapping": [name for name, each in report.excluded.items() if each.reason == "overlap"],
-        "pieces": list(_pieces(report, work.text)),
+        "pieces": list(_pieces(report, case.work.text)),
+        "exhibits": Exhibits(case.materials),
     }
     page = _environment(autoescape=True, finalize=None).get_template("report.html")
     markdown = _environment(autoescape=False, finalize=_as_markdown).get_template("report.md")
@@ -61,22 +58,38 @@ def render(report: Report, work: Document, signer: Signer | None) -> dict[str, s
     }
 
 
+def as_comment(report: Report, finding: Finding) -> str:
+    """A finding in plain text, for the margin of the work."""
+    template = _environment(autoescape=False, finalize=_on_one_line).get_template("comment.txt")
+    return template.render(report=report, finding=finding, t=words_in(report.language))
+
+
 def in_brief(report: Report) -> str:
     """The findings and gaps in a few lines, for a terminal."""
-    claims = {claim.id: claim for claim in report.claims}
-    lines = []
+    rows = []
     for finding in report.findings:
-        place = f"{claims[finding.claim].place}: " if finding.claim else ""
-        lines.append(f"{finding.verdict:<17}{place}{_line(finding.text)}")
+        claim = report.claim_of(finding)
+        text = f"{claim.place}: {finding.text}" if claim else finding.text
+        rows.append((finding.id, finding.severity or "", finding.verdict, _line(text)))
     for gap in report.gaps:
-        more = f" (and {len(gap.items) - 1} more)" * (len(gap.items) > 1)
-        lines.append(f"{'not reviewed':<17}{gap.kind}: {_line(gap.items[0])}{more}")
-    totals = f"Findings: {len(report.findings)}. Claims: {len(report.claims)}. Cost: ${report.cost_usd:.2f}."
-    return plain("\n".join([*lines, "Incomplete. " * bool(report.gaps) + totals]))
+        more = f" (and {len(gap.items) - 1} more)" if len(gap.items) > 1 else ""
+        rows.append(("", "", "not reviewed", f"{gap.kind}: {_line(gap.items[0])}{more}"))
+    totals = ["Incomplete."] if report.gaps else []
+    totals.append(f"Findings: {len(report.findings)}.")
+    if report.comparison:
+        still_open = sum(1 for finding in report.findings if finding.was)
+        new = len(report.findings) - still_open
+        totals.append(f"Fixed: {len(report.comparison.fixed)}. Still open: {still_open}. New: {new}.")
+    totals.append(f"Claims: {len(report.claims)}. Cost: ${report.cost_usd:.2f}.")
+    return "\n".join([*aligned(rows), " ".join(totals)])
+
+
+def _on_one_line(value: object) -> str:
+    return " ".join(str(value).split())
 
 
 def _line(text: str) -> str:
-    return cut(" ".join(text.split()), 200)
+    return cut(_on_one_line(text), 200)
 
 
 def _environment(*, autoescape: bool, finalize: Callable[[object], object] | None) -> jinja2.Environment:
@@ -95,6 +108,8 @@ def _environment(*, autoescape: bool, finalize: Callable[[object], object] | Non
         "place": _place,
         "lines": _gap_lines,
         "status": _status,
+        "remarks": _remarks,
+        "coverage": _coverage,
     }
     return environment
 
@@ -119,7 +134,37 @@ def _place(context: Context, place: str) -> str:
 
 @jinja2.pass_context
 def _status(context: Context, entry: Entry) -> str:
-    return str(context["t"]["status"].get(entry.status, entry.status))
+    words = context["t"]["status"]
+    status, _, day = entry.status.partition(" on ")
+    if day and f"{status} on" in words:
+        return str(words[f"{status} on"].format(day))
+    return str(words.get(entry.status, entry.status))
+
+
+@jinja2.pass_context
+def _remarks(context: Context, proof: Proof) -> Iterator[str]:
+    """What a reader must know before relying on a quote."""
+    words = context["t"]
+    if proof.cited_as:
+        yield words["cited_as"].format(proof.cited_as)
+    if proof.recognised:
+        yield words["recognised"]
+    exclusion = context["report"].excluded.get(proof.source)
+    if exclusion and exclusion.reason == "overlap":
+        yield words["shares"]
+
+
+@jinja2.pass_context
+def _coverage(context: Context, stage: ReportedStage) -> str:
+    words = context["t"]["coverage"]
+    parts = [words["read"].format(len(stage.read), stage.materials)]
+    if stage.share_read:
+        parts[0] += words["share"].format(f"{floor(stage.share_read * 100) or '<1'}%")
+    if only_hits := set(stage.glimpsed) - set(stage.read):
+        parts.append(words["glimpsed"].format(len(only_hits)))
+    if stage.searches:
+        parts.append(words["searches"].format(len(stage.searches)))
+    return " · ".join(parts)
 
 
 @jinja2.pass_context
@@ -136,7 +181,7 @@ def _gap_lines(context: Context, gap: Gap) -> Iterator[str]:
 
 def _as_markdown(value: object) -> str:
     """Every value in the template passes through this, so none can be forgotten."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(str(value).split()))
+    return _MARKUP.sub(r"\\\g<0>", _on_one_line(value))
 
 
 def _pieces(report: Report, text: str) -> Iterator[Piece]:

@@ -1,1 +1,1 @@
-"""What each role is given, what it may hand over, and what it owes before it has finished."""
+"""How each role's work is shared out, what a part may hand over, and what it owes before it has finished."""

@@ -1,46 +1,76 @@
 """The adversary: a challenge or an answer for every supported claim, and a search for omissions."""
 
-from launcher.review.case import readable
+from itertools import zip_longest
+
+from launcher.review import handoff_text, shares
+from launcher.review.case import Case
 from launcher.review.handoff import Kind
 from launcher.review.proof import Faulty
-from launcher.review.shapes import AdversaryHandoff, Answer
-from launcher.review.stages.stage import Stage, naming
+from launcher.review.records import Part, Review
+from launcher.review.shapes import AdversaryHandoff, Answer, Status
+from launcher.review.stages.informed import Informed, bounded
+from launcher.review.stages.stage import naming
 from launcher.review.text import brief
 from launcher.session.tools import AnyTool
-from launcher.wording import listing
 
 
-class Adversary(Stage):
+class Adversary(Informed):
     role = "adversary"
     shape = AdversaryHandoff
-    reads = ("work", "baseline", "claims", "challenges", "authorities")
+    handoffs = ("baseline", "claims", "findings", "authorities")
+
+    @classmethod
+    def share_out(cls, case: Case, review: Review) -> list[Part]:
+        """It looks across the checker's parts while it attacks them, since both need only the claims."""
+        names = review.stages[cls.role].unopened(review.uncited(case.to_read(case.materials)))
+        claims, materials = shares.of_items(_unexamined(review)), shares.of_materials(case.materials, names)
+        parts = [Part(items=ids or [], excerpts=share or []) for ids, share in zip_longest(claims, materials)]
+        if len(parts) > 1 or (not parts and review.edits):
+            parts.append(Part())
+        if parts:
+            parts[-1].across = True
+        return parts
 
     @property
     def tools(self) -> list[AnyTool]:
-        return super().tools + ([self.desk.for_adversary()] if self.desk else [])
+        return super().tools + ([self.lookups.for_adversary] if self.lookups else [])
 
-    def brief(self) -> str:
-        claims, uncited = ", ".join(self.review.unanswered), listing(self._uncited, 200)
-        return brief(
-            "adversary", work=self.case.work.name, claims=claims or "none", uncited=uncited or "none"
-        )
+    def task(self) -> list[str]:
+        left = set(_unexamined(self.review))
+        claims = [self.review.claims[id] for id in self.part.items if id in left]
+        paragraphs = ["# Challenges"]
+        if claims:
+            paragraphs.append(brief("adversary", claims=bounded(map(handoff_text.claim, claims))))
+            paragraphs += self.earlier_findings([claim.span for claim in claims])
+        if self.part.excerpts:
+            paragraphs.append(brief("uncited", materials=self.reading_list()))
+        if self.part.across:
+            looked_before = any(part.across and part.finished for part in self.review.stages[self.role].parts)
+            paragraphs += [*self.edits(), brief("adversary-edits" if looked_before else "adversary-across")]
+        return paragraphs
 
     def take(self, handed: AdversaryHandoff) -> str:
-        answers = Kind("answer", Answer, self._check, self.review.answers, key="claim", subject="tried")
+        answers = Kind("answer", Answer, self._check, self.review.answers, "claim", "tried")
         challenges = self.challenge_kind("challenge", self.review.challenges)
         return self.handoff.take((challenges, handed.challenges), (answers, handed.answers))
 
-    def owed(self) -> list[str]:
-        unopened = self.progress.unopened(self._uncited)
-        return naming("unanswered", self.review.unanswered) + naming("unopened", unopened)
-
-    @property
-    def _uncited(self) -> list[str]:
-        return self.review.uncited(readable(self.materials))
+    def duties(self) -> list[str]:
+        unanswered = [id for id in self.review.unanswered if id in self.part.items]
+        return naming("unanswered", unanswered) + self.unopened()
 
     def _check(self, answer: Answer) -> Answer:
         self.require_claim(answer.claim)
-        looked_up = any(lookup.role == self.role for lookup in self.review.lookups)
-        if not (self.progress.read or self.progress.searches or looked_up):
-            raise Faulty("you have not read, searched or looked up any source yet; try first, then answer")
+        if not self.part.has_seen_a_source:
+            raise Faulty("you have been shown nothing of any source yet; try first, then answer")
         return answer
+
+
+def _unexamined(review: Review) -> list[str]:
+    """The supported claims that it owes, and the checker's new findings, in case one is itself wrong."""
+    settled = {*review.answers, *(challenge.claim for challenge in review.challenges.values())}
+    kept = set(review.earlier.kept if review.earlier else ())
+    return [
+        claim.id
+        for claim in review.in_order
+        if claim.id not in settled and (claim.status is Status.SUPPORTED or claim.id not in kept)
+    ]

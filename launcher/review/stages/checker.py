@@ -3,51 +3,77 @@
 import re
 
 from launcher.evidence import Passage, Reason, occurrences, verify
-from launcher.review.authorities.entries import names_title
+from launcher.review import shares
+from launcher.review.case import Case
 from launcher.review.coverage import uncovered
-from launcher.review.handoff import Kind
+from launcher.review.handoff import Kind, NotYours
 from launcher.review.proof import Faulty, really_run, reason, require_wide_search
-from launcher.review.records import CheckedClaim, Proof, Span
+from launcher.review.records import CheckedClaim, Part, Review
 from launcher.review.shapes import LONGEST_ASIDE, LONGEST_CLAIM, CheckerHandoff, Claim, SetAside, Status
-from launcher.review.stages.stage import Stage
-from launcher.review.text import brief
+from launcher.review.spans import Span, overlaps
+from launcher.review.stages.informed import Informed
+from launcher.review.text import brief, page_end
 from launcher.session.tools import AnyTool
 from launcher.wording import cut
 
 
-class Checker(Stage):
+class Checker(Informed):
     role = "checker"
     shape = CheckerHandoff
-    reads = ("work", "baseline", "claims")
-    _told_uncovered = False
+    handoffs = ("baseline", "claims")
+
+    @classmethod
+    def share_out(cls, case: Case, review: Review) -> list[Part]:
+        return [Part(passages=share) for share in shares.of_items(uncovered(case.work, review.covered))]
+
+    @classmethod
+    def missing(cls, review: Review) -> str | None:
+        return None if review.claims else "no claim has passed"
 
     @property
     def tools(self) -> list[AnyTool]:
-        return super().tools + ([self.desk.for_checker(self.case.work)] if self.desk else [])
+        return super().tools + ([self.lookups.for_checker] if self.lookups else [])
 
-    @property
-    def missing(self) -> str | None:
-        return None if self.review.claims else "no claim has passed"
-
-    def brief(self) -> str:
-        work = self.case.work
-        return brief("checker", work=work.name, length=len(work.text), materials=len(self.materials.names))
+    def task(self) -> list[str]:
+        passages = "\n\n".join(map(self._shown, self._stretches()))
+        task = brief("checker", passages=passages or "None is left.")
+        return [task, *self.earlier_findings(self.part.passages)]
 
     def take(self, handed: CheckerHandoff) -> str:
-        claims = Kind("claim", Claim, self._check, self.review.claims, key="id", subject="quote")
-        aside = Kind("set_aside", SetAside, self._aside, self.review.set_aside, key="quote", subject="quote")
-        known = set(self.review.claims)
+        review = self.review
+        reserved = {*review.challenges, *review.findings}
+        claims = Kind("claim", Claim, self._check, review.claims, "id", "quote", reserved)
+        aside = Kind("set_aside", SetAside, self._aside, review.set_aside, "quote", "quote")
+        known = set(review.claims)
         answer = self.handoff.take((claims, handed.claims), (aside, handed.set_aside))
-        if new := [claim.span for id, claim in self.review.claims.items() if id not in known]:
+        if new := [claim.span for id, claim in review.claims.items() if id not in known]:
             self.handoff.forget(lambda blank: blank.kind == "claim" and self._cut_up(blank.subject, new))
         return answer
 
-    def owed(self) -> list[str]:
+    def duties(self) -> list[str]:
         work = self.case.work
-        spans = [] if self._told_uncovered else uncovered(work, self.review.covered)
-        self._told_uncovered = True
-        lines = [f"- {work.place(start)}: {cut(work.text[start:end], 300)}" for start, end in spans]
+        lines = [f"- {work.place(start)}: {cut(work.text[start:end], 300)}" for start, end in self._left()]
         return [brief("uncovered", passages="\n".join(lines))] if lines else []
+
+    def _left(self) -> list[Span]:
+        spans = uncovered(self.case.work, self.review.covered)
+        return [span for span in spans if overlaps(span, self.part.passages)]
+
+    def _stretches(self) -> list[Span]:
+        """The sentences that are left, joined where only space or numbering parts them."""
+        stretches: list[Span] = []
+        covered = self.review.covered
+        for start, end in self._left():
+            if stretches and not overlaps((stretches[-1][1], start), covered):
+                start = stretches.pop()[0]
+            stretches.append((start, end))
+        return stretches
+
+    def _shown(self, span: Span) -> str:
+        work, (start, end) = self.case.work, span
+        shown_to = min(end, page_end(work.text, start))
+        more = f"\n[It goes on to offset {end}; use `read_work`.]" if shown_to < end else ""
+        return f"=== {work.place(start)} (offset {start})\n{work.text[start:shown_to]}{more}"
 
     def _cut_up(self, quote: str, new: list[Span]) -> bool:
         """Has a claim that was sent back come again in parts? One claim around it would only bury it."""
@@ -62,22 +88,31 @@ class Checker(Stage):
         return False
 
     def _check(self, claim: Claim) -> CheckedClaim:
-        passages = self._in_work(claim.quote, LONGEST_CLAIM)
+        passage = self._locate(claim)
         evidence = self.sources.prove(claim.evidence)
-        searches = really_run(claim.searches, self.progress)
+        searches = really_run(claim.searches, self.part)
         if claim.status is Status.UNSUPPORTED:
             require_wide_search(searches, "`unsupported`")
         elif claim.status is not Status.UNVERIFIABLE and not evidence:
             raise Faulty(f"`{claim.status}` needs evidence")
-        if claim.status in (Status.SUPPORTED, Status.PARTLY_SUPPORTED):
-            for proof in evidence:
-                self._require_good_law(proof)
-        # Words that the work repeats are a claim each time, so take the first that has none yet.
+        self.require_good_law(claim, evidence)
+        found = {
+            "span": (passage.start, passage.end),
+            "place": passage.place,
+            "evidence": evidence,
+            "searches": searches,
+            "calculation": self.calculated(claim, claim.quote, evidence),
+        }
+        return CheckedClaim.model_validate(dict(claim) | found)
+
+    def _locate(self, claim: Claim) -> Passage:
+        """Words that the work repeats are a claim each time, so take the first that has none yet."""
+        passages = self._in_work(claim.quote, LONGEST_CLAIM)
+        own = [each for each in passages if overlaps((each.start, each.end), self.part.passages)]
+        if not own:
+            raise NotYours
         taken = [other.span for id, other in self.review.claims.items() if id != claim.id]
-        free = (each for each in passages if not any(start <= each.start < end for start, end in taken))
-        passage = next(free, passages[0])
-        found = {"span": (passage.start, passage.end), "place": passage.place}
-        return CheckedClaim.model_validate(dict(claim, **found, evidence=evidence, searches=searches))
+        return next((each for each in own if not overlaps((each.start, each.start + 1), taken)), own[0])
 
     def _aside(self, aside: SetAside) -> list[Span]:
         work = self.case.work
@@ -93,11 +128,3 @@ class Checker(Stage):
         if passages := occurrences(self.case.work, quote):
             return passages
         raise Faulty(f"`quote` must be copied from the work: {reason(verify(self.case.work, quote))}")
-
-    def _require_good_law(self, proof: Proof) -> None:
-        if proof.entry and proof.entry.repealed:
-            raise Faulty(f"{proof.entry.label} is not in force, so it supports nothing. Is it `outdated`?")
-        if proof.entry and not names_title(self.case.work.text, proof.entry.title):
-            raise Faulty(
-                f"the work does not cite {proof.entry.title}, which cannot stand in for what it cites"
-            )

@@ -1,19 +1,17 @@
-"""What the four stages have in common."""
+"""What the four stages have in common. The class plans a stage, and an instance is one part of it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
-from launcher.errors import suggestion
 from launcher.evidence import Materials
-from launcher.review import papers
-from launcher.review.authorities.desk import Desk
+from launcher.review import handoff_text
+from launcher.review.authorities.entries import Authorities
 from launcher.review.case import Case
-from launcher.review.handoff import Handoff, Kind
-from launcher.review.proof import Faulty, Sources
-from launcher.review.records import CheckedChallenge, Review
+from launcher.review.handoff import Handoff
+from launcher.review.records import Excerpt, Part, Review
 from launcher.review.room import Room
-from launcher.review.shapes import Challenge, Shape
+from launcher.review.shapes import HandedOver
 from launcher.review.text import brief
 from launcher.session.tools import AnyTool, Tool
 from launcher.wording import listing
@@ -23,73 +21,110 @@ _NAMES = 200
 
 class Stage(ABC):
     role: ClassVar[str]
-    shape: ClassVar[type[Shape]]
-    reads: ClassVar[tuple[str, ...]]
-    """The papers in its room."""
+    shape: ClassVar[type[HandedOver]]
+    handoffs: ClassVar[tuple[str, ...]]
+    """Those that it can read."""
 
-    def __init__(self, case: Case, review: Review, desk: Desk | None, on_handoff: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        case: Case,
+        review: Review,
+        part: Part,
+        authorities: Authorities | None,
+        on_handoff: Callable[[], None],
+    ) -> None:
         self.case = case
         self.review = review
-        self.desk = desk
-        self.progress = review.stages[self.role]
-        self.handoff = Handoff(self.progress)
+        self.part = part
+        self.authorities = authorities
+        self.handoff = Handoff(review.stages[self.role], part)
+        self.done = False
+        """It has said that it has nothing more, and owes nothing."""
         self._on_handoff = on_handoff
+
+    @classmethod
+    @abstractmethod
+    def share_out(cls, case: Case, review: Review) -> list[Part]:
+        """Parts for all that is still to do, to run side by side."""
+
+    @classmethod
+    def close(cls, review: Review) -> list[Part]:
+        """The part that follows them, if one does."""
+        return []
+
+    @classmethod
+    def missing(cls, review: Review) -> str | None:
+        """What the role has yet to do for its stage to count at all."""
+        return None
+
+    @abstractmethod
+    def task(self) -> list[str]:
+        """What is left of this part, in paragraphs."""
+
+    @abstractmethod
+    def take(self, handed: Any) -> str: ...
+
+    @abstractmethod
+    def duties(self) -> list[str]:
+        """What to tell a part that would end too soon."""
 
     @property
     def materials(self) -> Materials:
         return self.case.materials
 
     @property
-    def sources(self) -> Sources:
-        return Sources(self.materials, self.review.entries)
-
-    @property
     def tools(self) -> list[AnyTool]:
-        review, work = self.review, self.case.work
-        every: dict[str, Callable[[], str]] = {
-            "work": lambda: work.text,
-            "baseline": lambda: papers.baseline(review),
-            "claims": lambda: papers.claims(review, work),
-            "challenges": lambda: papers.challenges(review),
-            "authorities": lambda: papers.authorities(review),
-        }
         doubtful = [name for name, each in self.case.excluded.items() if each.reason == "overlap"]
-        room = Room(self.materials, {name: every[name] for name in self.reads}, self.progress, doubtful)
         about = "Hand over some items. Call it as often as you need."
-        return [*room.tools, Tool("hand_over", about, self.shape, self._hand_over)]
+        return [
+            *Room(self.materials, self.part, doubtful).tools,
+            handoff_text.reading_tool(self.review, self.handoffs),
+            Tool("hand_over", about, self.shape, self._hand_over),
+        ]
 
-    @property
-    def missing(self) -> str | None:
-        """What the role has yet to hand over for its stage to count at all."""
-        return None
+    def brief(self) -> str:
+        """The prompt of this part's next session."""
+        paragraphs = self.task()
+        if self.case.options.of_code:
+            paragraphs.append(brief("code"))
+        if self.part.sessions:
+            paragraphs += [brief("continued"), *self.owed()]
+        else:
+            paragraphs += self._faults()
+        return "\n\n".join(paragraphs)
 
-    @abstractmethod
-    def brief(self) -> str: ...
-
-    @abstractmethod
-    def take(self, handed: Any) -> str: ...
-
-    @abstractmethod
     def owed(self) -> list[str]:
-        """What to tell a role that has ended its turn too soon."""
+        return self._faults() + self.duties()
 
-    def challenge_kind(self, name: str, kept: dict[str, CheckedChallenge]) -> Kind[Any, Any]:
-        def check(challenge: Challenge) -> CheckedChallenge:
-            if challenge.claim:
-                self.require_claim(challenge.claim)
-            evidence = self.sources.prove(challenge.evidence)
-            return CheckedChallenge.model_validate(dict(challenge, evidence=evidence))
+    def reading_list(self) -> str:
+        """This part's share of the materials, less what it has read."""
+        left = [each for each in self.part.excerpts if self.part.read_up_to(each) < each.span[1]]
+        lines = [self._reading_line(excerpt) for excerpt in left[:_NAMES]]
+        if len(left) > _NAMES:
+            lines.append(f"- and {len(left) - _NAMES} more, up to {left[-1].source}")
+        return "\n".join(lines) or "None is left."
 
-        return Kind(name, Challenge, check, kept, key="id", subject="what")
+    def unopened(self) -> list[str]:
+        unseen = [] if self.part.has_sampled else self.part.unseen
+        return naming("unopened", list(dict.fromkeys(excerpt.source for excerpt in unseen)))
 
-    def require_claim(self, id: str) -> None:
-        if id not in self.review.claims:
-            raise Faulty(f"there is no claim `{id}`.{suggestion(id, self.review.claims)}")
+    def _reading_line(self, excerpt: Excerpt) -> str:
+        start, end = self.part.read_up_to(excerpt), excerpt.span[1]
+        if (start, end) == (0, len(self.materials.document(excerpt.source).text)):
+            return f"- {excerpt.source}"
+        return f"- {excerpt.source} (from offset {start} to {end})"
 
-    async def _hand_over(self, handed: Shape) -> str:
+    def _faults(self) -> list[str]:
+        faults = self.handoff.open_faults
+        return [brief("faults", faults="\n".join(faults))] if faults else []
+
+    async def _hand_over(self, handed: HandedOver) -> str:
         answer = self.take(handed)
         self._on_handoff()
-        return answer
+        if not handed.last:
+            return answer
+        self.done = not self.owed()
+        return "\n\n".join([answer, *self.duties()])
 
 
 def naming(template: str, names: Sequence[str]) -> list[str]:

@@ -1,0 +1,55 @@
+"""Cut the work of a stage into shares of about the same size."""
+
+from collections.abc import Sequence
+from math import ceil
+from typing import TypeVar
+
+from launcher.evidence import Document, Materials
+from launcher.review.records import Excerpt
+from launcher.review.text import page_end, tokens
+
+READING_TOKENS = 45_000
+"""What one part is given to read. Every request pays for all that was read before it."""
+ITEMS = 20
+"""Sentences, claims or findings for one part."""
+MOST_READERS = 9
+"""Past this, shares grow instead, and each part samples its own."""
+_PAGES_IN_AN_EXCERPT = 2
+
+T = TypeVar("T")
+
+
+def of_items(items: Sequence[T]) -> list[list[T]]:
+    return in_shares(items, [1] * len(items), ceil(len(items) / ITEMS))
+
+
+def of_materials(materials: Materials, names: Sequence[str]) -> list[list[Excerpt]]:
+    """In the order of their names, so that the files of one folder stay together."""
+    excerpts = [excerpt for name in names for excerpt in _excerpts(materials.document(name))]
+    sizes = [size_of(excerpt, materials) for excerpt in excerpts]
+    return in_shares(excerpts, sizes, min(ceil(sum(sizes) / READING_TOKENS), MOST_READERS))
+
+
+def size_of(excerpt: Excerpt, materials: Materials) -> int:
+    return 1 + tokens(materials.document(excerpt.source).text[slice(*excerpt.span)])
+
+
+def in_shares(items: Sequence[T], sizes: Sequence[int], count: int) -> list[list[T]]:
+    """At most `count` runs of neighbours. Each item goes to the share in which its middle falls."""
+    shares: list[list[T]] = [[] for _ in range(count)]
+    total, before = sum(sizes), 0
+    for item, size in zip(items, sizes, strict=True):
+        shares[int((before + size / 2) / total * count)].append(item)
+        before += size
+    return [share for share in shares if share]
+
+
+def _excerpts(document: Document) -> list[Excerpt]:
+    excerpts = []
+    end = 0
+    while end < len(document.text):
+        start = end
+        for _ in range(_PAGES_IN_AN_EXCERPT):
+            end = page_end(document.text, end)
+        excerpts.append(Excerpt(source=document.name, span=(start, end)))
+    return excerpts
