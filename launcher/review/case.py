@@ -114,8 +114,10 @@ def _screen(
     files: Materials, likeness: Likeness, work: Path, statutes: Materials | None, options: Options
 ) -> dict[str, Exclusion]:
     excluded = {}
-    for document in files:
-        path, wish = files.folder / document.name, _wish(options, document.name)
+    wishes = {name: _wish(options, name) for name in files.names}
+    files.read(name for name, wish in wishes.items() if wish != "hide")
+    for name, wish in wishes.items():
+        path = files.folder / name
         exclusion: Exclusion | None = None
         if path.exists() and path.samefile(work):
             exclusion = Exclusion(reason="work")
@@ -124,12 +126,12 @@ def _screen(
             exclusion = Exclusion(reason="authority")
         elif wish == "hide":
             exclusion = Exclusion(reason="hidden")
-        elif STAMP.search(document.text):
+        elif STAMP.search(files.document(name).text):
             exclusion = Exclusion(reason="review")
         elif wish != "show":
-            exclusion = likeness.exclusion(document)
+            exclusion = likeness.exclusion(files.document(name))
         if exclusion:
-            excluded[document.name] = exclusion
+            excluded[name] = exclusion
     return excluded
 
 

@@ -21,19 +21,25 @@ def carry_over(old: Review, new: Review, work: Document) -> None:
     if not is_revision and old.places.work != new.places.work:
         return
     new.earlier = EarlierDraft(findings=_earlier_findings(old, new, edits, work))
-    if edits and is_revision and same_baseline and _grounds(old) == _grounds(new):
-        _keep_claims(old, new, edits, work)
-        _keep_judgements(old, new)
-        unreviewed = [] if old.finished else old.edits
-        new.earlier.edits, new.earlier.kept = unreviewed + edits.changes, list(new.claims)
-        if new.earlier.edits:
-            new.earlier.reopened = _reopen_omissions(new)
-        else:
-            new.summary = old.summary
+    if not (edits and is_revision and same_baseline and _verdicts_hold(old, new)):
+        return
+    _keep_claims(old, new, edits, work)
+    _keep_judgements(old, new)
+    unreviewed = [] if old.finished else old.edits
+    new.earlier.edits, new.earlier.kept = unreviewed + edits.changes, list(new.claims)
+    if new.earlier.edits:
+        new.earlier.reopened = _reopen_omissions(new)
+    else:
+        new.summary = old.summary
 
 
 def _blind(review: Review) -> dict[str, str]:
     return {name: hash for name, hash in review.inputs.materials.items() if name not in review.excluded}
+
+
+def _verdicts_hold(old: Review, new: Review) -> bool:
+    """A review that was begun in format 1 does not say which of its claims are conclusions."""
+    return _grounds(old) == _grounds(new) and not old.stamp.startswith("launch-review:1:")
 
 
 def _grounds(review: Review) -> tuple[object, ...]:

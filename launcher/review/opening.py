@@ -16,6 +16,7 @@ from launcher.review.migration import realign
 from launcher.review.records import FORMAT, ROLES, Options, Review, digest
 from launcher.rules import Rules
 from launcher.rules.protocol import REVIEW
+from launcher.terminal import plain
 
 LONGEST_BRIEF = 20_000
 
@@ -36,7 +37,7 @@ class Flags:
         with suppress(LaunchError):  # a damaged state is refused later, unless the review is fresh
             options = earlier.options if (earlier := folder.load()) else options
         if self.brief is not None:
-            options.brief = self.brief.strip().encode(errors="replace").decode()
+            options.brief = plain(self.brief.strip())
         if len(options.brief) > LONGEST_BRIEF:
             raise LaunchError(
                 f"--brief has more than {LONGEST_BRIEF:,} characters. Put the rest among the materials."
@@ -53,7 +54,7 @@ class Flags:
     def require_matches(self, case: Case) -> None:
         for flag, globs in (("--hide", self.hide), ("--show", self.show)):
             for glob in globs:
-                if not any(glob_matches(glob, name) for name in case.files.names):
+                if not glob or not any(glob_matches(glob, name) for name in case.files.names):
                     raise LaunchError(
                         f"{flag} {glob} matches no file. Give a name or a path from {case.files.folder}."
                     )

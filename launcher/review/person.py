@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from launcher.errors import LaunchError
 from launcher.repo.git import Git
+from launcher.terminal import plain
 
 
 class Signer(BaseModel):
@@ -26,7 +27,7 @@ def person(folder: Path, name: str | None) -> Signer:
     """The name that was given, or else git's for this user, or else that of their account."""
     now = datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC")
     if name and name.strip():
-        return Signer(name=name.strip(), email="", time=now)
+        return Signer(name=plain(name.strip()), email="", time=now)
     if shutil.which("git") and (name := _from_git(folder, "user.name")):
         return Signer(name=name, email=_from_git(folder, "user.email"), time=now)
     try:

@@ -12,6 +12,7 @@ from launcher.review.person import person
 from launcher.review.publishing import write_report
 from launcher.review.records import Decision, Review
 from launcher.review.signature import changes
+from launcher.terminal import plain
 
 LONGEST_REASON = 4000
 
@@ -34,7 +35,7 @@ def rule(
     if not 0 < len(reason.strip()) <= LONGEST_REASON:
         raise LaunchError(f"--reason must say why, in at most {LONGEST_REASON:,} characters.")
     finding, ruler = _find(review, id), person(folder.path, name)
-    reason = reason.strip().encode(errors="replace").decode()
+    reason = plain(reason.strip())
     review.decisions[finding.key] = Decision(decision=decision, reason=reason, by=ruler.name, time=ruler.time)
 
     notes = []

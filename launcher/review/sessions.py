@@ -36,8 +36,6 @@ async def run_part(stage: Stage, engine: Engine, rules: Rules, budget: Budget) -
 
 async def _run_session(stage: Stage, engine: Engine, rules: Rules, budget: Budget) -> tuple[Ending, Context]:
     def halt() -> str | None:
-        if stage.done:
-            return "it has finished"
         if stage.handoff.stalled:
             return "nothing that it hands over passes"
         return "its context is full" if context.overflowing else budget.halt
@@ -46,7 +44,7 @@ async def _run_session(stage: Stage, engine: Engine, rules: Rules, budget: Budge
     context = Context(rules.prompt(role), prompt)
     stage.part.sessions += 1
     tools = [context.counting(tool) for tool in stage.tools]
-    return await engine(Assignment(role, prompt, tools, halt)), context
+    return await engine(Assignment(role, prompt, tools, lambda: stage.done, halt)), context
 
 
 def _advance(stage: Stage) -> tuple[int, int]:

@@ -23,11 +23,17 @@ def of_items(items: Sequence[T]) -> list[list[T]]:
     return in_shares(items, [1] * len(items), ceil(len(items) / ITEMS))
 
 
-def of_materials(materials: Materials, names: Sequence[str]) -> list[list[Excerpt]]:
-    """In the order of their names, so that the files of one folder stay together."""
+def of_materials(materials: Materials, names: Sequence[str], readers: int = 0) -> list[list[Excerpt]]:
+    """In the order of their names, so that the files of one folder stay together.
+
+    `readers` is how many parts there are anyway. They all take some, if that is too much for one.
+    """
     excerpts = [excerpt for name in names for excerpt in _excerpts(materials.document(name))]
     sizes = [size_of(excerpt, materials) for excerpt in excerpts]
-    return in_shares(excerpts, sizes, min(ceil(sum(sizes) / READING_TOKENS), MOST_READERS))
+    count = ceil(sum(sizes) / READING_TOKENS)
+    if count > 1:
+        count = min(max(count, readers), MOST_READERS)
+    return in_shares(excerpts, sizes, count)
 
 
 def size_of(excerpt: Excerpt, materials: Materials) -> int:

@@ -1,6 +1,5 @@
 import json
 import random
-from pathlib import Path
 
 import pytest
 
@@ -22,6 +21,7 @@ from tests.review.support import (
     use,
     write,
 )
+from tests.support import launch
 
 
 @pytest.fixture
@@ -111,7 +111,8 @@ def test_a_part_cannot_claim_another_parts_search():
     assert "you never ran" in table.seat(Baseline).hand_over(notes=[silence])
 
 
-def test_a_last_handoff_ends_the_session_only_if_nothing_is_owed(api):
+def test_a_last_handoff_ends_the_session_only_if_nothing_is_owed(api, repo, monkeypatch):
+    monkeypatch.chdir(repo.path)
     write(FILES)
     api.script = cast(
         baseline=steps(hand_over(notes=[NOTE], last=True), READ, hand_over(last=True), "Never.")
@@ -119,10 +120,8 @@ def test_a_last_handoff_ends_the_session_only_if_nothing_is_owed(api):
     review(engine="client")
     assert "lease.txt, letter.txt" in asked(api, "baseline")[1].results[0]
     assert len(asked(api, "baseline")) == 3
-    assert (
-        json.loads(Path("memo-review/state.json").read_text())["stages"]["baseline"]["parts"][0]["sessions"]
-        == 1
-    )
+    sql = "SELECT outcome FROM sessions WHERE role = 'baseline'"
+    assert json.loads(launch("audit", "--sql", sql, "--json").stdout) == [{"outcome": "finished"}]
 
 
 def test_shares_keep_every_item_in_order_and_are_about_even():

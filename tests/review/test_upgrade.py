@@ -66,7 +66,8 @@ def test_an_interrupted_review_resumes_even_if_its_offsets_have_shifted(api):
     assert (asked(api, "baseline"), RENT in brief, TERM in brief) == ([], False, True)
 
 
-def test_the_next_draft_keeps_the_baseline_and_is_compared_with_it(api):
+def test_the_next_draft_keeps_only_the_baseline_and_is_compared_with_it(api):
+    review("--out", "signed", code=1)
     write({"memo.md": f"{RENT}\n\n{TERM}"})
     api.script = cast()
     report = review("--out", "signed")

@@ -6,6 +6,7 @@ from base64 import b64encode
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import anthropic
@@ -15,6 +16,7 @@ from anthropic.types import (
     Message,
     MessageParam,
     TextBlockParam,
+    ToolParam,
     ToolResultBlockParam,
     ToolUseBlock,
 )
@@ -25,7 +27,7 @@ from launcher.client.stream import Ending, Outcome
 from launcher.client.usage import Usage
 from launcher.errors import LaunchError
 from launcher.ledger.store import Ledger
-from launcher.review.engines import Assignment, Engine, open_session
+from launcher.review.engines import Assignment, Engine, in_a_session
 from launcher.rules import Role, Rules
 from launcher.session.budget import Budget, charge_for
 from launcher.session.session import Session
@@ -38,8 +40,12 @@ _FIRST_TO_ADAPT = (4, 6)
 @asynccontextmanager
 async def engine(rules: Rules, ledger: Ledger, budget: Budget) -> AsyncIterator[Engine]:
     async def run(assignment: Assignment) -> Ending:
-        session = open_session(assignment, rules, ledger)
-        return await _Conversation(client, rules, budget, assignment.role, session).tell(assignment.prompt)
+        async def converse(session: Session) -> Ending:
+            return await _Conversation(client, rules, budget, assignment.role, session).tell(
+                assignment.prompt
+            )
+
+        return await in_a_session(assignment, rules, ledger, converse)
 
     async with anthropic.AsyncAnthropic(max_retries=_RETRIES) as client:
         if not (client.api_key or client.auth_token or client.credentials):
@@ -55,6 +61,13 @@ class _Conversation:
     role: Role
     session: Session
     messages: list[MessageParam] = field(default_factory=list)
+
+    @cached_property
+    def _tools(self) -> list[ToolParam]:
+        return [
+            {"name": TOOL_PREFIX + name, "description": tool.description, "input_schema": tool.schema}
+            for name, tool in self.session.tools.items()
+        ]
 
     async def tell(self, prompt: str) -> Ending:
         self.messages.append({"role": "user", "content": prompt})
@@ -107,10 +120,7 @@ class _Conversation:
                 {"type": "text", "text": self.rules.prompt(self.role), "cache_control": {"type": "ephemeral"}}
             ],
             cache_control={"type": "ephemeral"},
-            tools=[
-                {"name": TOOL_PREFIX + name, "description": tool.description, "input_schema": tool.schema}
-                for name, tool in self.session.tools.items()
-            ],
+            tools=self._tools,
             messages=self.messages,
         ) as stream:
             message = await stream.get_final_message()

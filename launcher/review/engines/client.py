@@ -10,11 +10,12 @@ from launcher.client.options import Options
 from launcher.client.restricted import restricted
 from launcher.client.stream import Ending
 from launcher.ledger.store import Ledger
-from launcher.review.engines import Assignment, Engine, open_session
+from launcher.review.engines import Assignment, Engine, in_a_session
 from launcher.rules import Rules
 from launcher.session.budget import Budget
 from launcher.session.host import Host
 from launcher.session.runtime import Runtime
+from launcher.session.session import Session
 from launcher.session.turn import Turn
 
 
@@ -31,10 +32,12 @@ async def engine(rules: Rules, ledger: Ledger, budget: Budget) -> AsyncIterator[
     options = bare()
 
     async def run(assignment: Assignment) -> Ending:
-        session, role = open_session(assignment, rules, ledger), assignment.role
-        minutes = rules.config.unit_minutes
-        turn = Turn(host, session, role, rules.prompt(role), Path(empty), options, budget, minutes)
-        return await turn.run(assignment.prompt)
+        async def converse(session: Session) -> Ending:
+            role, minutes = assignment.role, rules.config.unit_minutes
+            turn = Turn(host, session, role, rules.prompt(role), Path(empty), options, budget, minutes)
+            return await turn.run(assignment.prompt)
+
+        return await in_a_session(assignment, rules, ledger, converse)
 
     # The client tells the model its folder's path, so the path must say nothing.
     with Runtime() as runtime, tempfile.TemporaryDirectory(prefix="launch-room-") as empty:
