@@ -17,8 +17,8 @@ class Lock:
         self.held = True
 
     @classmethod
-    def wait_for(cls, path: Path) -> Self:
-        return cls._take(path, fcntl.LOCK_EX)
+    def wait_for(cls, path: Path, *, shared: bool = False) -> Self:
+        return cls._take(path, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
 
     @classmethod
     def if_free(cls, path: Path, *, shared: bool = False) -> Self | None:

@@ -114,6 +114,7 @@ class Attempt:
             has_work=commit != before,
             place=unit.worktree,
             head=None if manager else self.record.start,
+            check=unit.check_command or next(iter(self._state.common_checks), ""),
         )
         return await self._take(await self._run.sessions.work(self.record.session, assignment, self._renamed))
 
@@ -157,6 +158,10 @@ class Attempt:
         saved = await self._commit(result.saved.commit) if result.saved else self.unit.saved
         if result.saved:
             self.remarks = self._remarks_on(result.saved)
+        if result.advice:
+            self.remarks.append(result.advice)
+        if judgement:
+            self.remarks += dict.fromkeys(result.hints)
         unit = replace(
             self.unit, saved=saved, report=report or self.unit.report, worktree=result.place or None
         )

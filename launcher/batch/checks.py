@@ -37,6 +37,8 @@ class Checker:
         self._failed: set[tuple[str, str]] = set()
         self.flaky: set[str] = set()
         """The commands that have both failed and passed on one commit."""
+        self.skip_hints: dict[str, tuple[str, ...]] = {}
+        """For each command, why its latest pass may have skipped tests."""
 
     async def baseline(self, spec: CheckSpec) -> Ran:
         """One run, before anyone is paid. Refuses a check whose program is not installed."""
@@ -62,6 +64,7 @@ class Checker:
 
     async def verdict(self, spec: CheckSpec) -> Ran:
         """Run a check for which someone may be blamed. No earlier failure counts."""
+        spec = replace(spec, may_blame=True)
         async with self._running[spec.commit, spec.command]:
             result = self.remembered(spec) or await self._repeat(spec)
             if isinstance(result, Failed) and (good := self._last_good_commit(spec.command)):
@@ -105,6 +108,8 @@ class Checker:
             if result.obstacle is Obstacle.SETUP:
                 raise SetupFailed(result.cause)
             cause = result.cause
+            if result.obstacle is Obstacle.HIDDEN:
+                break
         raise NoVerdict(cause)
 
     async def _last_failure_or_run(self, spec: CheckSpec) -> Ran:
@@ -126,6 +131,8 @@ class Checker:
             self._failed.add((spec.commit, spec.command))
         elif (spec.commit, spec.command) in self._failed:
             self.flaky.add(spec.command)
+        if isinstance(result, Passed):
+            self.skip_hints[spec.command] = result.hints
         run = max((record.run for record in self._records(spec)), default=0) + 1
         record = CheckRecord(
             self._batch, spec.commit, spec.command, result.exit_code, result.output, started, time.time(), run

@@ -127,6 +127,9 @@ class FinalCheck:
         unit = ladder.noted(
             unit, *(f"`{command}` is flaky: it failed and passed on one commit" for command in flaky)
         )
+        unit = ladder.noted(
+            unit, *(hint for command in checks for hint in self.checker.skip_hints.get(command, ()))
+        )
         unit = statuses.judged(unit, found)
         if unit.status is Status.UNVERIFIED and found.rows and not found.rows.is_all_their_work:
             unit = ladder.noted(unit, UNCHECKED_EDITS)

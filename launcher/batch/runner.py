@@ -96,7 +96,8 @@ class Runner:
         """They run before any worker is paid, so that one that cannot run costs nothing."""
         state = self.state
         if any(state.writes(unit) and not unit.session for unit in state.with_status(Status.WAITING)):
-            specs = [CheckSpec(state.record.tip, command) for command in state.common_checks]
+            tip = state.record.tip
+            specs = [CheckSpec(tip, command, base=state.as_base(tip)) for command in state.common_checks]
             await self._gatherer.as_jobs(map(self._run.checker.baseline, specs))
 
     async def _run_waiting_units(self) -> None:

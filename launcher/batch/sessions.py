@@ -30,6 +30,7 @@ class Assignment:
     has_work: bool = False
     place: str | None = None
     head: str | None = None
+    check: str = ""
 
 
 class Sessions:
@@ -96,6 +97,7 @@ class Sessions:
                 assignment.has_work,
                 assignment.place,
                 assignment.head,
+                assignment.check,
             )
             return await self._executor.attempt(spec, supervision)
 

@@ -61,6 +61,13 @@ class BatchState:
             return self.record
         return replace(self.record, tip=step.commit, merges=[*self.record.merges, step])
 
+    def as_base(self, commit: str) -> str | None:
+        """`commit`, if it is the user's own base: one with no work of a unit or a manager in it."""
+        outermost = (
+            self._ledger.get(BatchRecord, id=self.record.parent) if self.record.parent else self.record
+        )
+        return commit if outermost and commit == outermost.base else None
+
     def steps_of(self, unit: UnitRecord) -> list[int]:
         return steps_of(self.record, unit.id)
 

@@ -71,7 +71,9 @@ class UnitTask:
         start = self.unit.start or self.state.record.tip
         before = await self.trials.before(self.unit, start)
         if command := self.unit.check_command:
-            await self.run.checker.baseline(CheckSpec(before, command, self.unit.worktree))
+            await self.run.checker.baseline(
+                CheckSpec(before, command, self.unit.worktree, self.state.as_base(start))
+            )
         if self.unit.start is None:
             self.state.save(await self._starting_at(start))
         return before
@@ -119,6 +121,8 @@ class UnitTask:
             return
         evidence = "\n\n".join([judgement.evidence, *(f"Note: {remark}." for remark in attempt.remarks)])
         unit = self.ladder.rejected(self.unit, replace(judgement, evidence=evidence))
+        if judgement.check:
+            unit = ladder.noted(unit, *judgement.check.hints)
         if unit.status is Status.FAILED:
             await self.tip.take_out(unit, record)
         else:

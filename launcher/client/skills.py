@@ -47,9 +47,12 @@ def skills_plugin(skills: Sequence[Skill], parent: Path) -> Options:
         copy = parent / _PLUGIN / "skills" / skill.name
         shutil.copytree(skill.folder, copy, symlinks=True, ignore=_NOT_COPIED, dirs_exist_ok=True)
         kept = {key: skill.header[key] for key in _KEPT_KEYS if key in skill.header}
+        kept["name"] = skill.name  # so that it also answers without the plugin's name
         # JSON is YAML. The client ends the frontmatter at the first three dashes, wherever they are.
         header = "".join(f"{key}: {json.dumps(value, default=str)}\n" for key, value in kept.items())
         (copy / "SKILL.md").write_text(
             f"---\n{header.replace('---', '--')}---\n{skill.body}", encoding="utf-8"
         )
-    return Options(("--plugin-dir", str(parent / _PLUGIN)))
+    # The client's own skill for writing plugins, whose code would run unconfined.
+    settings = {"enabledPlugins": {"cc-plugin-plugin-authoring@builtin": False}}
+    return Options(("--plugin-dir", str(parent / _PLUGIN)), settings)

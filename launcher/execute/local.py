@@ -1,18 +1,17 @@
 """The executor for this machine: a worktree, the sandbox, and a client or a check inside."""
 
-import asyncio
-from contextlib import nullcontext
 from dataclasses import replace
 
 from launcher.client.command import long_cache
 from launcher.client.stream import Ending, Outcome
-from launcher.execute.commands import run_command
-from launcher.execute.results import CheckResult, Failed
+from launcher.execute.checks import Checks
+from launcher.execute.results import CheckResult
 from launcher.execute.specs import AttemptResult, AttemptSpec, CheckSpec
 from launcher.execute.workspaces import Workspaces
 from launcher.repo.commits import set_ref
-from launcher.repo.git import GitError, Repo, require_room
+from launcher.repo.git import GitError, Repo
 from launcher.rules.config import Config
+from launcher.rules.stacks import missing_for_new_dependencies
 from launcher.sandbox import Sandbox
 from launcher.session.headless import Supervisor, run_turn
 from launcher.session.process import in_thread
@@ -27,13 +26,12 @@ class LocalExecutor:
         self._runtime = runtime
         self._repo = repo
         self._config = config
-        self._pool = Pool(repo, sandboxed=sandboxed)
+        self._pool = Pool(repo, sandboxed=sandboxed, settings=repr((config.sandbox, config.setup)))
         self._sandbox = Sandbox(repo, config.sandbox, enabled=sandboxed, dependencies=self._pool.dependencies)
         self._workspaces = Workspaces(runtime, self._pool, self._sandbox, config)
         self._writing: dict[str, tuple[Worktree, str]] = {}
         """The worktree and the ref of each session that is at work."""
-        # Two suites must not share one database.
-        self._ports = asyncio.Lock() if config.sandbox.local_ports else nullcontext()
+        self._checks = Checks(runtime, self._workspaces, self._pool.warm, config)
 
     def require_ready(self) -> None:
         self._sandbox.require()
@@ -41,16 +39,12 @@ class LocalExecutor:
     async def attempt(self, spec: AttemptSpec, supervisor: Supervisor) -> AttemptResult:
         if spec.ref is None:
             async with self._workspaces.shared(spec.commit) as worktree:
-                return AttemptResult(await self._converse(spec, worktree, supervisor), str(worktree.path))
+                return await self._converse(spec, worktree, supervisor)
         async with self._workspaces.own(spec.place) as worktree:
             return await self._write(spec, spec.ref, worktree, supervisor)
 
     async def check(self, spec: CheckSpec) -> CheckResult:
-        async with self._workspaces.own(spec.place) as worktree:
-            if obstacle := await self._workspaces.prepare(worktree, spec.commit):
-                return obstacle
-            async with self._ports:
-                return await self._run_check(worktree, spec.command)
+        return await self._checks.run(spec)
 
     async def save(self, session: str) -> Saved:
         worktree, ref = self._writing[session]
@@ -76,18 +70,24 @@ class LocalExecutor:
         obstacle = await self._workspaces.prepare(worktree, spec.commit, spec.head)
         if obstacle and not spec.has_work:
             return AttemptResult(await supervisor.on_end(Ending(Outcome.STOPPED, obstacle.cause)), place)
+        if not obstacle:
+            await in_thread(worktree.warm_up, self._pool.warm.for_command(spec.check))
         await in_thread(worktree.claim, ref)
         self._writing[spec.turn.session] = worktree, ref
         try:
-            ending = await self._converse(spec, worktree, supervisor)
+            result = await self._converse(spec, worktree, supervisor)
         finally:
             del self._writing[spec.turn.session]
         try:
-            return AttemptResult(ending, place, await in_thread(worktree.save, ref, _SAVED))
+            saved = await in_thread(worktree.save, ref, _SAVED)
         except GitError as error:
             return AttemptResult(Ending(Outcome.ERROR, f"its files could not be committed: {error}"), place)
+        advice = await in_thread(
+            missing_for_new_dependencies, self._repo, self._config, spec.commit, saved.commit, saved.changed
+        )
+        return replace(result, saved=saved, advice=advice)
 
-    async def _converse(self, spec: AttemptSpec, worktree: Worktree, supervisor: Supervisor) -> Ending:
+    async def _converse(self, spec: AttemptSpec, worktree: Worktree, supervisor: Supervisor) -> AttemptResult:
         turn = spec.turn
         if turn.resume and spec.place != str(worktree.path) and worktree.seen_at == worktree.path:
             turn = replace(turn, prompt=f"{turn.prompt}\n\nThe working directory is now {worktree.path}.")
@@ -95,13 +95,5 @@ class LocalExecutor:
             confinement = await in_thread(shell.worker, turn.role)
             if turn.tools:
                 confinement = long_cache() + confinement
-            return await run_turn(self._runtime, turn, worktree.path, confinement, supervisor)
-
-    async def _run_check(self, worktree: Worktree, command: str) -> CheckResult:
-        minutes = self._config.check_minutes
-        async with self._workspaces.shell(worktree) as shell:
-            start = await in_thread(shell.command, command)
-            result = await run_command(self._runtime, command, start, worktree.path, minutes)
-            if isinstance(result, Failed):
-                require_room(worktree.path, shell.scratch)  # A full disk fails a check too; blame nobody.
-        return result
+            ending = await run_turn(self._runtime, turn, worktree.path, confinement, supervisor)
+        return AttemptResult(ending, str(worktree.path), hints=tuple(shell.hints_given))

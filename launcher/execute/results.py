@@ -15,6 +15,8 @@ class Passed:
     output: str = ""
     count: Count | None = None
     """None unless a known test runner printed one."""
+    hints: tuple[str, ...] = ()
+    """Why tests may have been skipped."""
 
     @property
     def exit_code(self) -> int:
@@ -27,6 +29,8 @@ class Failed:
     exit_code: int
     output: str = ""
     count: Count | None = None
+    hints: tuple[str, ...] = ()
+    """What the sandbox has to do with it, and how to open the way. `output` ends with them too."""
 
     @property
     def summary(self) -> str:
@@ -43,6 +47,8 @@ class Obstacle(Enum):
     """The repository's `setup` failed."""
     SUSPENDED = auto()
     """The check failed, but the machine slept while it ran."""
+    HIDDEN = auto()
+    """On the base, the check needs a neighbour of the checkout that the sandbox hides."""
 
 
 @dataclass(frozen=True)

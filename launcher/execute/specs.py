@@ -22,6 +22,8 @@ class AttemptSpec:
     """Where the session worked before. The same folder keeps its prompt cache warm."""
     head: str | None = None
     """Where the unit started. The session's git shows what `commit` adds to it as uncommitted."""
+    check: str = ""
+    """The command whose warm build the session starts from."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class AttemptResult:
     ending: Ending
     place: str
     saved: Saved | None = None
+    hints: tuple[str, ...] = ()
+    """How the sandbox got in the session's way."""
+    advice: str = ""
+    """What launch.toml lacks for the dependencies that it changed."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,10 @@ class CheckSpec:
     command: str
     place: str | None = None
     """A folder that is likely to hold nearly this commit already."""
+    base: str | None = None
+    """Set if `commit` is this base of a batch, with no worker's files: then others may reuse its build."""
+    may_blame: bool = False
+    """A failure would be held against a worker."""
 
 
 class Executor(Protocol):

@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from launcher.execute.commands import run_command
@@ -21,6 +22,7 @@ class Workspaces:
         self._pool = pool
         self._sandbox = sandbox
         self._config = config
+        self.sandboxed = sandbox.enabled
         self._shared: dict[str, tuple[Worktree, AsyncExitStack]] = {}
         self._readers: Counter[str] = Counter()
         self._opening_shared = asyncio.Lock()
@@ -76,9 +78,17 @@ class Workspaces:
         async with self.shell(worktree) as shell:
             command = await in_thread(shell.setup, setup)
             result = await run_command(self._runtime, setup, command, worktree.path, minutes)
+            if isinstance(result, Failed):
+                result = await explained(result, shell)
         if isinstance(result, Failed):
             return CouldNotRun(Obstacle.SETUP, f"the setup command {result.evidence}")
         if isinstance(result, CouldNotRun):
             return result
         await in_thread(worktree.keep_setup, setup)
         return None
+
+
+async def explained(failure: Failed, shell: Shell) -> Failed:
+    hints = await in_thread(shell.explain, failure.output)
+    lines = "".join(f"\n[launch] {hint}" for hint in hints)
+    return replace(failure, output=failure.output + lines, hints=tuple(hints))

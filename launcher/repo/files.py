@@ -32,6 +32,11 @@ def status(path: str | Path) -> os.stat_result | None:
         raise
 
 
+def stamp(found: os.stat_result | None) -> int:
+    """A value that changes with any change to a file. No program can set it back."""
+    return found.st_ctime_ns ^ (found.st_ino << 20) if found else 0
+
+
 def version_of(paths: Iterable[str | Path]) -> str:
     """A value that changes when one of the files is written, or one of the folders gains or loses a name."""
     found = map(status, paths)

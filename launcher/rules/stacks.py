@@ -1,10 +1,16 @@
-"""What each language needs before a unit can add a dependency."""
+"""What each language needs in a sandbox: its registry, its installer, and its neighbouring folders."""
 
-from collections.abc import Iterable
+import json
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from launcher.repo.git import Repo
 from launcher.rules.config import Config
+from launcher.rules.files import loose_file
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,16 @@ _PIP = (
     '{ [ "$VIRTUAL_ENV" ] || { python3 -m venv .venv && . .venv/bin/activate; }; }'
     " && python -m ensurepip && python -m pip"
 )
+# A file, the programs that read it, and how it names a folder that it cannot do without.
+_PATH_DEPENDENCIES = (
+    ("Cargo.toml", r"cargo", r"""^[^#\n]*\bpath\s*=\s*["'](\.\./[^"']+)"""),
+    ("go.mod", r"go", r"=>\s*(\.\./\S+)"),
+    ("go.work", r"go", r"^\s*(?:use\s+)?(\.\./\S+)"),
+    ("Makefile", r"g?make", r"^include\s+(\.\./\S+)"),
+    ("CMakeLists.txt", r"cmake", r"^\s*(?:add_subdirectory|include)\s*\(\s*(?:\$\{\w+\}/)?(\.\./[^\s)]+)"),
+    ("settings.gradle", r"gradlew?", r"""includeBuild\W+?(\.\./[^"']+)"""),
+    ("settings.gradle.kts", r"gradlew?", r"""includeBuild\W+?(\.\./[^"']+)"""),
+)
 
 
 @dataclass(frozen=True)
@@ -84,3 +100,50 @@ def propose(checkout: Path, config: Config, manifests: Iterable[str]) -> Proposa
 def _setup(stack: Stack, checkout: Path) -> str | None:
     commands = (command for sign, command in stack.setups if (checkout / sign).exists())
     return next((command.format(pip=_PIP) for command in commands), None)
+
+
+def missing_for_new_dependencies(
+    repo: Repo, config: Config, old: str, new: str, changed: Iterable[str]
+) -> str:
+    """A note for a unit that has changed dependencies which nothing here could install."""
+    manifests = [path for path in changed if any(Path(path).name in stack.manifests for stack in STACKS)]
+    manifests = [
+        path for path in manifests if _dependencies(repo, old, path) != _dependencies(repo, new, path)
+    ]
+    proposal = propose(repo.root, config, manifests)
+    if not proposal:
+        return ""
+    lines = [f"`setup = {json.dumps(proposal.setup)}`"] if proposal.setup else []
+    if proposal.hosts:
+        lines.append(f"`hosts = {json.dumps(proposal.hosts)}` under [sandbox]")
+    return (
+        f"it changed the dependencies in {manifests[0]}, but no new one can be installed: "
+        f"put {' and '.join(lines)} in launch.toml, and run `launch trust`"
+    )
+
+
+def _dependencies(repo: Repo, commit: str, manifest: str) -> object:
+    """The parts of a manifest that name dependencies; all of it, where its format is not JSON or TOML."""
+    text = (repo.query("cat-file", "blob", f"{commit}:{manifest}") or b"").decode(errors="replace")
+    try:
+        return list(
+            _dependency_tables(json.loads(text) if manifest.endswith(".json") else tomllib.loads(text))
+        )
+    except ValueError:
+        return text
+
+
+def _dependency_tables(table: object) -> Iterator[object]:
+    for key, value in table.items() if isinstance(table, dict) else ():
+        if "dependenc" in key.lower():
+            yield value
+        else:
+            yield from _dependency_tables(value)
+
+
+def path_dependencies(checkout: Path, command: str) -> Iterator[Path]:
+    """What the command's build takes from outside the checkout."""
+    for file, programs, pattern in _PATH_DEPENDENCIES:
+        if re.search(rf"\b{programs}\b", command):
+            for path in re.findall(pattern, loose_file(checkout / file), re.MULTILINE):
+                yield Path(os.path.normpath(checkout / path))

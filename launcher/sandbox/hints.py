@@ -8,9 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from launcher.repo.files import owner
+from launcher.rules.stacks import path_dependencies
 from launcher.sandbox.policy import Policy
 from launcher.sandbox.sockets import listening_ports
 from launcher.sandbox.view import Mode, View, existing
+from launcher.wording import counted, listing
+from launcher.worktrees.build_output import may_be_test_input
 from launcher.worktrees.dependencies.installed import INCLUDE
 from launcher.worktrees.layout import Layout
 
@@ -37,9 +40,13 @@ _HOST = re.compile(
 _PATH = re.compile(r"""(?<=['"`‘])[^'"`‘’\n]+(?=['"`’])|[\w.~@+/-]*[./][\w.@+/-]*\w""")
 
 
-def line_that_opens(key: str, value: str | int) -> str:
+def _line_that_opens(key: str, value: str | int) -> str:
     setting = f"{key} = [{json.dumps(value, ensure_ascii=False)}]"
     return f"To open it, put `{setting}` under [sandbox] in launch.toml and run `launch trust`."
+
+
+def _hidden(path: str) -> str:
+    return f"The sandbox hides {path}. {_line_that_opens('readable', path)}"
 
 
 @dataclass(frozen=True)
@@ -57,25 +64,59 @@ class Hints:
             hints += [*self._about_hosts(lines), *self._about_ports(output)]
         return list(dict.fromkeys(hints))[:_MOST_HINTS]
 
+    def about_hidden_neighbours(self, command: str, output: str) -> list[str]:
+        """For the folders beside the checkout that a check needs. No worker could make up for one."""
+        lines = [line[:_LONGEST_LINE] for line in output.splitlines() if _MISSING.search(line)]
+        paths = [
+            path
+            for line in lines
+            for path in self._paths_at_home(line)
+            if "../" in line or str(self._slot) in line
+        ]
+        paths += path_dependencies(self.policy.repo.root, command)
+        neighbours = {self._as_written(path) for path in paths if self._is_hidden(path)}
+        return [_hidden(name) for name in sorted(neighbours) if name.startswith("../")]
+
+    def about_skipped_tests(self, skipped: int) -> list[str]:
+        """Tests often skip themselves for want of a generated file that git ignores."""
+        checkout, worktree = self.policy.repo.root, self.layout.worktree
+        ignored = sorted(self.policy.dependencies.installed().ignored)
+        absent = [
+            path
+            for path in ignored
+            if not os.path.lexists(worktree / path) and may_be_test_input(checkout, path)
+        ]
+        if not absent:
+            return []
+        return [
+            f"{counted(skipped, 'test')} skipped. If they need what git ignores "
+            f"({listing(absent, 3)}), list that in {INCLUDE}"
+        ]
+
+    @property
+    def _slot(self) -> Path:
+        return self.layout.seen(self.layout.slot)
+
+    def _is_hidden(self, path: Path) -> bool:
+        real = existing(path)
+        return real is not None and self.view.mode_of(real) is Mode.HIDDEN and self.policy.could_open(real)
+
     def _about_missing_files(self, line: str) -> Iterator[str]:
         checkout, ignored = self.policy.repo.root, self.policy.dependencies.installed().ignored
         for path in self._paths_at_home(line):
-            if not (real := existing(path)):
-                continue
-            if checkout in path.parents:
+            if checkout in path.parents and path.exists():
                 name = str(path.relative_to(checkout))
                 if owner(name, ignored) and not os.path.lexists(self.layout.worktree / name):
                     yield f"Git ignores {name}, so worktrees lack it. To copy it in, list it in {INCLUDE}."
-            elif self.view.mode_of(real) is Mode.HIDDEN and self.policy.could_open(real):
-                shown = self._as_written(path)
-                yield f"The sandbox hides {shown}. {line_that_opens('readable', shown)}"
+            elif self._is_hidden(path):
+                yield _hidden(self._as_written(path))
 
     def _about_writing(self, line: str) -> Iterator[str]:
         for path in self._paths_at_home(line):
             folder = next(each for each in (path, *path.parents) if os.path.isdir(each))
             if self.view.mode_of(folder.resolve()) is not Mode.WRITABLE and self.policy.could_open(folder):
                 shown = self._as_written(folder)
-                yield f"The sandbox lets nothing write to {shown}. {line_that_opens('writable', shown)}"
+                yield f"The sandbox lets nothing write to {shown}. {_line_that_opens('writable', shown)}"
 
     def _about_hosts(self, lines: list[str]) -> Iterator[str]:
         failures = [number for number, line in enumerate(lines) if _NO_NETWORK.search(line)]
@@ -85,16 +126,16 @@ class Hints:
         named = [host for host in _HOST.findall(nearby) if not host.startswith("127.")]
         closed = [host for host in named if not self.policy.reachable.admit(host, 443)]
         for host in closed:
-            yield f"The sandbox has no way to {host}. {line_that_opens('hosts', host)}"
+            yield f"The sandbox has no way to {host}. {_line_that_opens('hosts', host)}"
         if not named:
-            yield f"The sandbox has no network. {line_that_opens('hosts', 'HOST')}"
+            yield f"The sandbox has no network. {_line_that_opens('hosts', 'HOST')}"
 
     def _about_ports(self, output: str) -> Iterator[str]:
         if not _REFUSED.search(output):
             return
         named = {int(port) for port in re.findall(r"(?:[:,] ?|port[ =])(\d{2,5})\b", output)}
         for port in sorted(named & listening_ports() - set(self.policy.access.local_ports)):
-            yield f"The sandbox has no way to port {port}. {line_that_opens('local_ports', port)}"
+            yield f"The sandbox has no way to port {port}. {_line_that_opens('local_ports', port)}"
 
     def _about_variables(self, output: str) -> Iterator[str]:
         for name in sorted(self.policy.withheld.intersection(re.findall(r"\w+", output))):
@@ -114,7 +155,9 @@ class Hints:
 
     def _as_written(self, path: Path) -> str:
         """A neighbour of the checkout is opened whole. The line should suit the user's colleagues too."""
-        neighbours = self.policy.repo.root.parent
-        if neighbours in path.parents and not path.relative_to(neighbours).parts[0].startswith("."):
-            return f"../{path.relative_to(neighbours).parts[0]}"
-        return f"~/{path.relative_to(Path.home())}" if Path.home() in path.parents else str(path)
+        above, home = self.policy.repo.root.parent, Path.home()
+        if above in path.parents:
+            name = path.relative_to(above).parts[0]
+            if not name.startswith(".") and self.policy.could_open(above / name):
+                return f"../{name}"
+        return f"~/{path.relative_to(home)}" if home in path.parents else str(path)

@@ -5,7 +5,7 @@ import shlex
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -43,6 +43,7 @@ class Shell:
     env: Mapping[str, str]
     scratch: Path
     stack: ExitStack
+    hints_given: list[str] = field(default_factory=list)
 
     def worker(self, role: Role) -> Options:
         """How to start a client whose file tools keep to the worktree, and whose commands run here."""
@@ -75,7 +76,13 @@ class Shell:
 
     def explain(self, output: str) -> list[str]:
         """If the sandbox caused the failure that printed this, say so, and how to open it."""
-        return Hints(self.policy, self.layout, self._view).about(output)
+        hints = self.hints.about(output)
+        self.hints_given += hints
+        return hints
+
+    @cached_property
+    def hints(self) -> Hints:
+        return Hints(self.policy, self.layout, self._view)
 
     @property
     def _cwd(self) -> Path:

@@ -65,7 +65,11 @@ def worker_options(
 
 def _file_access(policy: Policy, layout: Layout, shell: Confinement) -> Options:
     """The file tools may also read dependencies, except for what the shell cannot see there either."""
-    sources = {path.resolve() for path in (*policy.sources(), layout.shadow, shell.shared) if path.is_dir()}
+    sources = {
+        path.resolve()
+        for path in (*policy.sources(), layout.shadow, layout.home, shell.shared)
+        if path.is_dir()
+    }
     # The rule against editing a folder would also cover a worktree inside it.
     sources -= set(layout.slot.parents)
     folders = [path for path in sorted(sources) if shell.view.mode_of(path) is not Mode.HIDDEN]

@@ -22,8 +22,10 @@ _TEST_DATA = re.compile(r"(^|/)(_*fixtures?_*|test-?_?data|resources)/")
 # How ELF, Mach-O and Java's class files start.
 _MACHINE_CODE = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
+_BUILD_FOLDER = re.compile(r"_?build.*|cmake-build.*|dist|out|target|obj")
+_BUILD_PRODUCTS = (".o", ".a", ".d", ".tsbuildinfo")
 _USUAL_OUTPUT_FOLDERS = re.compile(
-    r"_?build.*|cmake-build.*|dist|out|target|obj|coverage|htmlcov|_?site|vendor|deps|te?mp|\..*|.*generated.*"
+    rf"{_BUILD_FOLDER.pattern}|coverage|htmlcov|_?site|vendor|deps|te?mp|\..*|.*generated.*"
 )
 _PROJECT_FILES = ("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "Makefile")
 _SOURCE = re.compile(
@@ -40,6 +42,18 @@ def is_regenerable(root: Path, path: str) -> bool:
         return True
     marks = (root / path / mark for mark in _MARKS_OF_A_TOOLS_FOLDER)
     return is_folder(root / path) and any(map(os.path.lexists, marks))
+
+
+def is_worth_keeping(root: Path, ignored: str) -> bool:
+    """Whether a build made this, and not a test: a log or a database would change the next run."""
+    in_a_build_folder = any(_BUILD_FOLDER.fullmatch(name) for name in ignored.split("/"))
+    return in_a_build_folder or ignored.endswith(_BUILD_PRODUCTS) or is_compiled(root, ignored)
+
+
+def may_be_test_input(root: Path, ignored: str) -> bool:
+    name = os.path.basename(ignored)
+    is_clutter = name.startswith(".") or name.endswith((".log", ".swp", "~", ".md"))
+    return not (is_clutter or is_regenerable(root, ignored) or _is_output_folder(root, ignored))
 
 
 def is_huge(file: Path) -> bool:

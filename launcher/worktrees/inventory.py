@@ -12,7 +12,7 @@ from collections.abc import Collection, Container
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from launcher.repo.files import entries, owner, status
+from launcher.repo.files import entries, owner, stamp, status
 
 # git compares times in whole seconds, so it misses a `chmod` in the second that it wrote the file.
 _YOUNG_NS = 1_100_000_000
@@ -38,11 +38,11 @@ class Inventory:
     def drift(self, root: Path) -> Drift:
         """Compare `root` with the inventory. Folders get their permissions back on the way."""
         top, added, entered, gone = f"{root}/", [], [], set[str]()
-        for folder, (stamp, mode, listing) in self.folders.items():
+        for folder, (was, mode, listing) in self.folders.items():
             found = None if gone and owner(folder, gone) else status(top + folder)
             if not (found and stat.S_ISDIR(found.st_mode)):
                 gone.add(folder)
-            elif _stamp(found) != stamp:
+            elif stamp(found) != was:
                 entered.append(folder)
                 if found.st_mode != mode:
                     os.chmod(top + folder, stat.S_IMODE(mode))
@@ -55,8 +55,8 @@ class Inventory:
                         added.append(path)
         changed = [
             path
-            for path, stamp in self.files.items()
-            if (gone and owner(path, gone)) or _stamp(status(top + path)) != stamp
+            for path, was in self.files.items()
+            if (gone and owner(path, gone)) or stamp(status(top + path)) != was
         ]
         return Drift(added, [*gone, *changed], entered)
 
@@ -83,7 +83,7 @@ class Inventory:
         queue = [""]
         for folder in queue:
             found = os.lstat(top + folder)
-            if folder in known and known[folder][0] == _stamp(found):
+            if folder in known and known[folder][0] == stamp(found):
                 self.folders[folder] = known[folder]
                 queue += inside.get(folder, ())
                 files = watched.get(folder, [])
@@ -92,7 +92,7 @@ class Inventory:
                     continue
             else:
                 listing, files = entries(top + folder), []
-                self.folders[folder] = _stamp(found), found.st_mode, "/".join(each.name for each in listing)
+                self.folders[folder] = stamp(found), found.st_mode, "/".join(each.name for each in listing)
                 for entry in listing:
                     (queue if entry.is_dir(follow_symlinks=False) else files).append(
                         _join(folder, entry.name)
@@ -101,7 +101,7 @@ class Inventory:
             for path in files:
                 found = os.lstat(top + path)
                 if in_an_extra or path in extras or found.st_ctime_ns > young:
-                    self.files[path] = _stamp(found)
+                    self.files[path] = stamp(found)
 
 
 def let_clock_tick(probe: Path) -> None:
@@ -112,10 +112,6 @@ def let_clock_tick(probe: Path) -> None:
     while probe.stat().st_ctime_ns == started:
         time.sleep(0.001)
         probe.touch()
-
-
-def _stamp(found: os.stat_result | None) -> int:
-    return found.st_ctime_ns ^ (found.st_ino << 20) if found else 0
 
 
 def _join(folder: str, name: str) -> str:

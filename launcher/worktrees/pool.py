@@ -14,6 +14,7 @@ from launcher.terminal import say
 from launcher.worktrees.dependencies.installed import DependencyFinder
 from launcher.worktrees.layout import Layout
 from launcher.worktrees.private_git import PrivateGit
+from launcher.worktrees.warm import WarmBuilds
 from launcher.worktrees.worktree import Saved, Worktree
 
 __all__ = ["Pool", "Saved", "Worktree"]
@@ -22,8 +23,11 @@ _SLOT = re.compile(r"(work|check)-\d+")  # release 0.1 kept checks apart
 
 
 class Pool:
-    def __init__(self, repo: Repo, *, sandboxed: bool = True) -> None:
-        """Without a sandbox, a write would go through a link into the checkout, so packages are copied."""
+    def __init__(self, repo: Repo, *, sandboxed: bool = True, settings: str = "") -> None:
+        """Without a sandbox, a write would go through a link into the checkout, so packages are copied.
+
+        A warm build is used only under the same `settings`.
+        """
         self._repo, self._sandboxed = repo, sandboxed
         self.dependencies = DependencyFinder(repo)
         self._private_git = PrivateGit(repo)
@@ -32,6 +36,7 @@ class Pool:
         name = repo.common_dir.name.removesuffix(".git") or repo.common_dir.parent.name
         self._name = re.sub(r"[^\w.-]", "-", name).strip(".")[:50] or "repo"
         self._folder = places.cache_home() / "worktrees" / repo.key
+        self.warm = WarmBuilds(self._folder / ".warm", f"{sandboxed} {settings}")
 
     def lease(self, prefer: Path | None = None) -> Worktree:
         """An idle worktree, else a new one. `reset` it before use, and `release` it afterwards."""
@@ -60,6 +65,8 @@ class Pool:
             finally:
                 worktree.release()
             removed += 1
+        with explained(self._folder):
+            self.warm.discard()
         return removed
 
     def _slots(self) -> list[Path]:

@@ -75,24 +75,24 @@ class PrivateGit:
         watched = ("config", "packed-refs", "reftable", *_REFS)
         version = version_of(self._repo.common_dir / name for name in watched)
         if self._template is None or self._template.version != version:
-            self._template = _read_template(Git(self._repo.root), version)
+            self._template = _read_template(self._repo, version)
         return self._template
 
 
-def _read_template(git: Git, version: str) -> _Template:
+def _read_template(repo: Repo, version: str) -> _Template:
     global_config = ""
     local_config = "[core]\nrepositoryformatversion = 1\n"
     ignores = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "git/ignore"
-    fields = git.fields("config", "--list", "--show-scope", "-z")
+    fields = os.fsdecode(repo.query("config", "--list", "--show-scope", "-z") or b"").split("\0")[:-1]
     for scope, setting in zip(fields[::2], fields[1::2], strict=True):
         name, has_value, value = setting.partition("\n")
         if name == "core.excludesfile":
-            ignores = git.cwd / os.path.expanduser(value)
+            ignores = repo.root / os.path.expanduser(value)
         elif scope in ("system", "global"):
             global_config += _as_config(name, value if has_value else "true")
         else:
             local_config += _as_config(name, value if has_value else "true")
-    refs = git.run("for-each-ref", "--format=%(objectname) %(refname)", *_REFS)
+    refs = Git(repo.root).run("for-each-ref", "--format=%(objectname) %(refname)", *_REFS)
     global_ignores = ignores.read_bytes() if ignores.is_file() else b""
     return _Template(version, global_config, local_config, refs, global_ignores)
 

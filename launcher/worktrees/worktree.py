@@ -9,8 +9,9 @@ from functools import cached_property
 from launcher.errors import LaunchError
 from launcher.locks import Lock
 from launcher.repo.commits import commit_tree, delete_refs, read_ref, set_ref, tree_of
-from launcher.repo.files import entries, explained, is_folder, remove, write_whole
+from launcher.repo.files import entries, explained, is_folder, owner, remove, status, write_whole
 from launcher.repo.git import Git, GitError, Repo
+from launcher.worktrees.build_output import is_worth_keeping
 from launcher.worktrees.contents import MADE_BY_SETUP, Contents
 from launcher.worktrees.dependencies.environment import environment
 from launcher.worktrees.dependencies.installed import DependencyFinder
@@ -20,8 +21,11 @@ from launcher.worktrees.inventory import let_clock_tick
 from launcher.worktrees.layout import Layout
 from launcher.worktrees.private_git import PrivateGit
 from launcher.worktrees.safe_git import safe_git
-from launcher.worktrees.saving import Changes, find_changes, products, write_tree
-from launcher.worktrees.switch import steps_between, switch
+from launcher.worktrees.saving import Changes, find_changes, products, sort_new_entries, write_tree
+from launcher.worktrees.shelf import Shelf
+from launcher.worktrees.staleness import tracks_its_inputs
+from launcher.worktrees.switch import disturbed, steps_between, switch
+from launcher.worktrees.warm import Build, Loan, WarmBuild, set_times
 
 STRANDED = "+stranded"
 """Appended to a ref, it names a commit with the files that `save` could not carry."""
@@ -43,6 +47,8 @@ class Saved:
     """Build output and huge files that are not ignored, and yet not committed. See `LEFT_OUT`."""
     ignored_sources: tuple[str, ...]
     """New files that look like source, but that an ignore rule keeps out of the commit."""
+    changed: tuple[str, ...] = ()
+    """What the commit changes since the last reset."""
 
 
 class Worktree:
@@ -82,6 +88,7 @@ class Worktree:
         self.rescue()
         self._head = head
         with explained(self.path):
+            Shelf(self._layout).put_away()
             remove(self._layout.home)
             self._restore(self._read(), commit, dependencies, copy=not self._layout.sandboxed)
 
@@ -100,7 +107,13 @@ class Worktree:
             commit = self._store_despite_pruning(changes, contents.commit, ref, message)
             self._close_claim()
         left_out = sorted([*changes.regenerable, *changes.set_aside])
-        return Saved(commit, tuple(changes.stranded_in), tuple(left_out), tuple(changes.ignored_sources))
+        return Saved(
+            commit,
+            tuple(changes.stranded_in),
+            tuple(left_out),
+            tuple(changes.ignored_sources),
+            tuple(changes.to_commit),
+        )
 
     def rescue(self) -> None:
         """Save what an open claim left behind."""
@@ -150,6 +163,53 @@ class Worktree:
                 contents.setup = command
                 contents.inventory.forget(made)
                 switch(self._git)
+
+    def warm_up(self, warm: WarmBuild) -> Loan:
+        """After a reset, add a private copy of what was built on the base, as far as that is safe."""
+        with explained(self.path), warm.lock(shared=True):
+            loan = Loan()
+            if not (build := warm.read()):
+                return loan
+            if warm.has_outputs_for(build, self._layout):
+                contents = self._require()
+                loan = warm.plan(build, self._layout, self._sources(contents))
+                if loan.outputs:
+                    with self._changing(contents):
+                        set_times(self.path, build, loan.difference)
+                        self._git.run("update-index", "-q", "--refresh", ok=(0, 1))
+                        contents.inventory.forget(contents.submodules)
+            warm.copy_to(self._layout, loan.outputs)
+            return loan
+
+    def keep_build(self, warm: WarmBuild, base: str) -> None:
+        """Keep what a check has built here, on a commit that no worker wrote."""
+        with explained(self.path):
+            contents = self._require()
+            added = [
+                path for path in contents.inventory.drift(self.path).added if not owner(path, contents.extras)
+            ]
+            outputs = [
+                path
+                for path in sort_new_entries(self._git, added).ignored
+                if is_worth_keeping(self.path, path)
+            ]
+            build = Build(warm.launcher, base, contents.commit, [], str(self.seen_at), {}, {})
+            if outputs and not disturbed(self._git):  # or they were built from files that no commit holds
+                build.outputs = {path: tracks_its_inputs(self.path, path) for path in outputs}
+                build.given_tests = [step.path for step in steps_between(self._git, base, contents.commit)]
+                for path, version in self._sources(contents).items():
+                    if found := status(self.path / path):
+                        build.sources[path] = version, found.st_mtime_ns
+            warm.keep(self._layout, build)
+
+    def _sources(self, contents: Contents) -> dict[str, str]:
+        """The version of each file that a build can read."""
+        rows = (row.partition("\t") for row in self._git.fields("ls-files", "--stage", "-z"))
+        sources = {path: version for version, _, path in rows}
+        for path in contents.inventory.files:
+            if holder := owner(path, contents.submodules):
+                sources[path] = contents.submodules[holder]
+        return {path: version for path, version in sources.items() if path not in contents.submodules}
 
     @cached_property
     def _git(self) -> Git:

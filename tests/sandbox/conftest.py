@@ -12,7 +12,7 @@ import pytest
 from launcher.client.binary import carried_client
 from launcher.places import state_home
 from launcher.rehearsal.api import ScriptedApi
-from launcher.rehearsal.script import bash, steps
+from launcher.rehearsal.script import bash
 from launcher.repo.git import Repo
 from launcher.rules import Access, Role
 from launcher.sandbox import Sandbox
@@ -66,7 +66,8 @@ class Site:
     def work(self, shell, *replies, **role):
         """The result of each tool call of a worker."""
         self.api.requests.clear()
-        self.api.script = steps(*replies, "Done.")
+        remaining = iter(replies)
+        self.api.script = lambda request: next(remaining, "Done.")
         run_client(shell.worker(replace(WORKER, **role)), self.worktree)
         return [request.results[0] for request in self.api.requests[1:]]
 

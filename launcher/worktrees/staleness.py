@@ -1,0 +1,83 @@
+"""Decide when an old build may be reused. A stale build must never decide a verdict.
+
+Cargo, CMake and Ninja know which files each product was made from, so a newer file is enough to have it
+rebuilt. Of any other build, a hand-written Makefile for one, nothing is assumed.
+"""
+
+import os
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from launcher.repo.files import lineage
+from launcher.worktrees.contents import MANIFEST
+
+_MARKS_OF_TRACKING = (".rustc_info.json", "CMakeCache.txt", "build.ninja")
+_DESCRIBES_THE_BUILD = re.compile(
+    r"""(^|/)(
+        (GNU)?[Mm]akefile[^/]* | CMakeLists\.txt | CMake\w*Presets\.json | meson\.(build|options)
+        | configure[^/]* | [jt]sconfig[^/]*\.json | \.git(ignore|attributes|modules) | [^/]*\.(mk|cmake)
+    )$""",
+    re.VERBOSE,
+)
+_PROSE = (".md", ".rst", ".adoc")
+_COMPILED_ALONE = (".c", ".cc", ".cpp", ".cxx", ".m", ".java", ".kt", ".scala", ".ts", ".tsx")
+_INCLUDED = (".h", ".hh", ".hpp", ".hxx", ".inc", ".in")
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How a worktree's files differ from those that were built."""
+
+    added: list[str]
+    modified: list[str]
+    deleted: list[str]
+
+    @classmethod
+    def between(cls, built: dict[str, str], present: dict[str, str]) -> "Difference":
+        """Each maps a path to the version of its content."""
+        modified = [path for path, version in present.items() if built.get(path, version) != version]
+        return cls([*present.keys() - built.keys()], modified, [*built.keys() - present.keys()])
+
+    @property
+    def written(self) -> list[str]:
+        return [*self.added, *self.modified]
+
+    @property
+    def sources(self) -> list[str]:
+        return [path for path in self.written if path.endswith(_COMPILED_ALONE)]
+
+    def spoils_every_build(self, given_tests: Collection[str]) -> bool:
+        """No tool removes what it made from a file or a rule that is gone, and a test might run just that."""
+        redescribed = any(_DESCRIBES_THE_BUILD.search(path) or MANIFEST.search(path) for path in self.written)
+        return redescribed or any(not path.endswith(_PROSE) for path in set(self.deleted) - set(given_tests))
+
+    def spoils_an_unknown_build(self) -> bool:
+        """A header or a data file may be an input that no rule names."""
+        if self.deleted or any(path.endswith(_INCLUDED) for path in self.added):
+            return True
+        return any(not path.endswith(_PROSE + _COMPILED_ALONE) for path in self.modified)
+
+    def was_compiled(self, products: Iterable[str]) -> bool:
+        """Whether each changed source file has a product of its own among these, as `a.c` has `a.o`."""
+        stems = {_stem(product) for product in products}
+        return all(_stem(path) in stems for path in self.sources)
+
+
+def tracks_its_inputs(root: Path, output: str) -> bool:
+    folders = [root / folder for folder in lineage(output)]
+    folders += [file.parent for file in (root / output).glob("*/CMakeCache.txt")]  # as in build/debug
+    return any(os.path.exists(folder / mark) for folder in folders for mark in _MARKS_OF_TRACKING)
+
+
+def written_since(root: Path, outputs: Collection[str], time_ns: int) -> list[str]:
+    files = [root / output for output in outputs]
+    files += [
+        Path(folder, name) for each in outputs for folder, _, names in os.walk(root / each) for name in names
+    ]
+    return [str(file) for file in files if file.is_file() and file.stat().st_mtime_ns >= time_ns]
+
+
+def _stem(path: str) -> str:
+    return PurePosixPath(path).name.partition(".")[0]
