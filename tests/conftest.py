@@ -14,6 +14,8 @@ from tests.support import Checkout
 
 # Tools such as node and git may live anywhere on the developer's PATH.
 PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+# To try another release of the client, name it in LAUNCH_TEST_CLIENT.
+CLIENT = os.environ.get("LAUNCH_TEST_CLIENT") or carried_client()
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +32,7 @@ def home(tmp_path, monkeypatch):
         "PATH": PATH,
         "LANG": "C.UTF-8",
         "GIT_CONFIG_NOSYSTEM": 1,
-        "LAUNCH_CLAUDE": carried_client(),
+        "LAUNCH_CLAUDE": CLIENT,
     }
     for name, value in fresh.items():
         monkeypatch.setenv(name, str(value))

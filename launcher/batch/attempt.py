@@ -18,7 +18,8 @@ from launcher.batch.unit_report import history_for_redo
 from launcher.client.stream import Ending, Fault, Outcome
 from launcher.execute.specs import AttemptResult, CheckSpec
 from launcher.ledger.records import AttemptRecord, BatchRecord, Status, UnitRecord, Verdict
-from launcher.repo.commits import changes, commit_tree, read_ref, set_ref
+from launcher.repo.commits import changes, commit_tree
+from launcher.repo.refs import read_ref, set_ref
 from launcher.session.budget import call_limit
 from launcher.session.process import in_thread
 from launcher.session.session import tier_of
@@ -56,7 +57,7 @@ class Attempt:
             await self._manager.catch_up(self.record.start, self.unit.saved)
             await self._keep(self._manager.tip)
         judgement = None
-        if not (self.only_judged or self._has_only_to_collect()):
+        if not (self.only_judged or self._needs_no_model()):
             judgement = await self._converse(before)
         self.record = replace(self.record, commit_id=self.unit.saved or self.record.start)
         if self._resumed and await self._read_ref(self._ref + STRANDED):
@@ -97,9 +98,9 @@ class Attempt:
         message = commit_message(run.ledger, unit)
         return Manager(run.repo, run.ledger, run.rules, run.executor, open_inner(run, batch), slot, message)
 
-    def _has_only_to_collect(self) -> bool:
+    def _needs_no_model(self) -> bool:
         rows = self._state.rows_under(self.unit)
-        return self.unit.rows_only and all(row.status in ACCEPTED for row in rows)
+        return self.unit.judge_only and all(row.status in ACCEPTED for row in rows)
 
     async def _converse(self, before: str) -> Judgement | None:
         unit, manager = self.unit, self._manager
@@ -136,7 +137,7 @@ class Attempt:
             return task
         earlier = [attempt for attempt in state.attempts_of(unit) if attempt.session != unit.session]
         history = await in_thread(history_for_redo, run.repo, unit, earlier)
-        return f"{task}\n\n{prompts.redo_brief(history, has_merged_work=bool(state.steps_of(unit)))}"
+        return "\n\n".join([task, prompts.brief("redo", history=history)])
 
     def _news(self) -> list[str]:
         news = [self.unit.feedback] if self.unit.feedback else []

@@ -3,19 +3,26 @@
 import asyncio
 import time
 from collections import defaultdict
+from contextvars import ContextVar
 from dataclasses import replace
 
+from launcher.client.activity import Activity, Kind
 from launcher.errors import LaunchError
 from launcher.execute.missing import missing_program
 from launcher.execute.output import Count
 from launcher.execute.results import CouldNotRun, Failed, Obstacle, Passed, Ran
 from launcher.execute.specs import CheckSpec, Executor
+from launcher.ledger import activity
 from launcher.ledger.records import CheckRecord
 from launcher.ledger.store import Ledger
 
 RUNS = 2
 RUNS_IF_FLAKY = 6
 _RUNS_IF_SUSPENDED = 3
+
+
+checked_for: ContextVar[tuple[str, str] | None] = ContextVar("checked_for", default=None)
+"""The batch and the unit in whose log the checks of this task appear."""
 
 
 class NoVerdict(LaunchError):
@@ -101,9 +108,11 @@ class Checker:
     async def run(self, spec: CheckSpec) -> Ran:
         """One fresh run."""
         for _ in range(_RUNS_IF_SUSPENDED):
+            self._log(f"runs `{spec.command}` on {spec.commit[:10]}")
             started, result = time.time(), await self._executor.check(spec)
             if not isinstance(result, CouldNotRun):
                 self._record(spec, result, started)
+                self._log(result.evidence if isinstance(result, Failed) else f"`{spec.command}` passed")
                 return result
             if result.obstacle is Obstacle.SETUP:
                 raise SetupFailed(result.cause)
@@ -125,6 +134,10 @@ class Checker:
             needed = RUNS_IF_FLAKY if spec.command in self.flaky else RUNS
             if isinstance(result, Passed) or failures >= needed:
                 return result
+
+    def _log(self, text: str) -> None:
+        batch, unit = checked_for.get() or (self._batch, None)
+        activity.log(self._ledger, batch, unit, Activity(Kind.CHECK, text))
 
     def _record(self, spec: CheckSpec, result: Ran, started: float) -> None:
         if isinstance(result, Failed):

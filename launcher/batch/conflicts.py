@@ -11,7 +11,6 @@ from launcher.repo.commits import Entry, entries_at
 from launcher.repo.git import Git, Repo
 
 _WORD = re.compile(r"\w+|[^\w\s]")
-_FILE_MODES = ("100644", "100755")
 
 
 class Turns:
@@ -85,7 +84,7 @@ def _drop(
 
 
 def _text(repo: Repo, entry: Entry | None) -> str | None:
-    if entry is None or entry.mode not in _FILE_MODES:
+    if entry is None or not entry.is_file:
         return None
     content = Git(repo.root).run("cat-file", "blob", entry.blob)
     return None if b"\0" in content else content.decode(errors="replace")

@@ -40,6 +40,8 @@ class Judge:
             drops = await in_thread(dropped_sides, self._repo, unit.conflict, start, commit)
             if rejection := await in_thread(self._by_resolution, unit, start, commit, drops):
                 return rejection
+        if unit.redone and unit.kept_steps and (await self._trials.work(unit, start, commit)).is_empty:
+            return Judgement(Verdict.ERROR, "its manager wrote nothing to replace the accepted work")
         judgement = await self._by_check(unit, start, commit)
         passed_own_check = unit.check_command and judgement.verdict is not Verdict.CHECK_FAILED
         for row in self._state.rows_under(unit):

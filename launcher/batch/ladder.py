@@ -37,7 +37,7 @@ class Ladder:
 
     def rejected(self, unit: UnitRecord, judgement: Judgement) -> UnitRecord:
         """The state after any verdict but ACCEPTED."""
-        verdict, unit = judgement.verdict, replace(unit, reason=judgement.reason, rows_only=False)
+        verdict, unit = judgement.verdict, replace(unit, reason=judgement.reason, judge_only=False)
         evidence = f"Cause: {judgement.reason}.\n\n{judgement.evidence}".strip()
         if verdict is Verdict.STOPPED:
             return replace(unit, status=Status.PARTIAL)
@@ -83,7 +83,7 @@ class Ladder:
 def merged(unit: UnitRecord, commit: str | None, *, writes: bool) -> UnitRecord:
     """`commit` is the step that the merge added, if it added one."""
     needs_final_check = writes or unit.check_command or unit.commit_id
-    at_rest = replace(unit, start=None, saved=None, conflict=None, rows_only=False, feedback="", reason="")
+    at_rest = replace(unit, start=None, saved=None, conflict=None, judge_only=False, feedback="", reason="")
     status = Status.MERGED if needs_final_check else Status.REPORTED
     return replace(at_rest, status=status, commit_id=commit or unit.commit_id)
 
@@ -99,7 +99,7 @@ def conflicted(unit: UnitRecord, conflict: Conflict, tip: str, both_sides: str) 
         saved=both_sides,
         conflict=conflict,
         conflicts=unit.conflicts + 1,
-        rows_only=False,
+        judge_only=False,
         feedback=brief("conflict", paths=listing(conflict.paths, 100), commit=conflict.own),
     )
 
@@ -127,10 +127,21 @@ def objected(objection: Proof) -> Judgement:
 def collecting(goal: UnitRecord, steps: int) -> UnitRecord:
     """A goal some of whose rows were sent back. That costs the goal no send-back of its own."""
     if goal.status in ACCEPTED:
-        return replace(_reworked(goal, steps), status=Status.WAITING, rows_only=True)
+        return replace(_reworked(goal, steps), status=Status.WAITING, judge_only=True)
     if goal.status is Status.FAILED:
         raise LaunchError(f"`{goal.id}` is FAILED, so its units cannot be sent back: dispatch it anew.")
     return replace(goal, status=Status.WAITING)
+
+
+def afresh(unit: UnitRecord, check: str | None, steps: int) -> UnitRecord:
+    """Back at the foot of the ladder, with a new session. The result holds so many `steps` of its work."""
+    feedback = brief("retried", reason=unit.reason or unit.status)
+    rungs_undone = replace(_reworked(unit, steps), send_backs=0, redone=False, notes=[], feedback=feedback)
+    no_session = replace(rungs_undone, session=None, start=None, saved=None, conflict=None)
+    inner_batch = None if unit.redone else unit.inner_batch
+    return replace(
+        no_session, status=Status.WAITING, check_command=check or unit.check_command, inner_batch=inner_batch
+    )
 
 
 def takes_over(old: UnitRecord, new: UnitRecord) -> bool:

@@ -4,11 +4,8 @@ import asyncio
 from contextlib import closing
 from uuid import uuid4
 
-from launcher.batch import tools
-from launcher.batch.landing import land_batch
+from launcher.batch.lead_tools import LeadTools
 from launcher.batch.orders import Orders
-from launcher.batch.plan import Order, Units
-from launcher.batch.stored import find_batch
 from launcher.batch.table import Table
 from launcher.execute.local import LocalExecutor
 from launcher.ledger.records import BatchRecord, SessionRecord
@@ -39,7 +36,7 @@ async def serve(
                 await asyncio.to_thread(process.client.wait)
                 await session.close("stopped" if session.calls.exceeded else f"exit {process.exit_code}")
         if not (session.heard or process.exit_code or lead.hooks_warning):
-            say(f"launch: no hook arrived: see disableAllHooks and allowedHttpHookUrls. {NO_HOOKS}")
+            say(f"launch: no hook arrived: see disableAllHooks and allowManagedHooksOnly. {NO_HOOKS}")
         if session.calls.exceeded:
             say(f"launch: the {lead.role.name} was stopped: {session.calls.cause}.")
         for batch in ledger.find(BatchRecord, dispatcher=record.id):
@@ -49,28 +46,9 @@ async def serve(
 
 def _tools(host: Host, repo: Repo, rules: Rules, lead: SessionRecord, *, sandboxed: bool) -> list[AnyTool]:
     ledger = host.ledger
-    orders = Orders(host, repo, rules, LocalExecutor(host.runtime, repo, rules.config, sandboxed=sandboxed))
+    executor = LocalExecutor(host.runtime, repo, rules.config, sandboxed=sandboxed)
+    orders = Orders(host, repo, rules, executor)
 
-    def table(id: str) -> str:
-        return Table.read(ledger, find_batch(ledger, id)).text(rules.limits.report_lines)
-
-    async def dispatch(order: Units) -> str:
-        batch = await orders.create(order, lead)
-        await orders.run(batch.id)
-        return table(batch.id)
-
-    async def send_back(request: tools.SendBack) -> str:
-        batch = find_batch(ledger, request.batch)
-        await orders.send_back(batch.id, request.comments)
-        return table(batch.id)
-
-    async def land(request: tools.Land) -> str:
-        return land_batch(repo, ledger, find_batch(ledger, request.batch))
-
-    consent = Consent.SANDBOXED if sandboxed else Consent.ASK
-    return [
-        tools.dispatch(Order if lead.tier == "coordinator" else Units, dispatch, consent),
-        tools.send_back(send_back, consent),
-        tools.land(land),
-        tools.report(repo, ledger),
-    ]
+    return LeadTools(repo, ledger, rules, executor, orders, lead).all(
+        Consent.SANDBOXED if sandboxed else Consent.ASK
+    )

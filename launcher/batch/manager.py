@@ -97,6 +97,7 @@ class Manager:
 
     async def _save(self) -> str:
         saved = await self.executor.save(self._session)
+        assert saved, "a manager that calls a tool is at work"
         if saved.stranded:
             raise LaunchError(
                 f"No commit here can carry your edits inside {listing(saved.stranded)}. Undo them."

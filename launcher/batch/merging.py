@@ -11,14 +11,13 @@ from launcher.repo.commits import (
     Merged,
     changes,
     commit_tree,
-    entries_at,
     merge,
-    read_ref,
-    set_ref,
+    merge_preferring,
+    resolve,
     timeless_commit,
-    with_entries,
 )
 from launcher.repo.git import Repo
+from launcher.repo.refs import set_ref
 
 
 def history(batch: BatchRecord) -> list[str]:
@@ -40,7 +39,7 @@ def adopt(repo: Repo, batch: BatchRecord, unit: str, commit: str) -> Step:
 
 
 def is_child(repo: Repo, commit: str, parent: str) -> bool:
-    return read_ref(repo, f"{commit}^") == parent
+    return resolve(repo, f"{commit}^") == parent
 
 
 def keep(repo: Repo, batch: BatchRecord, commit: str) -> str:
@@ -56,10 +55,7 @@ def trial(repo: Repo, batch: BatchRecord, tree: str) -> str:
 
 def apply(repo: Repo, old: str, new: str, onto: str) -> Merged:
     """Make the change from `old` to `new` in `onto`. A file that conflicts is taken whole from `new`."""
-    merged = merge(repo, old, onto, new)
-    if not merged.conflicts:
-        return merged
-    return Merged(with_entries(repo, merged.tree, entries_at(repo, new, merged.conflicts)), merged.conflicts)
+    return merge_preferring(repo, old, onto, new, new)
 
 
 def without(repo: Repo, batch: BatchRecord, steps: Sequence[int], onto: str) -> Merged:

@@ -2,12 +2,15 @@
 
 import asyncio
 import os
+import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import partial
 
-from launcher.batch import given_tests
+from launcher.batch import given_tests, retrying
 from launcher.batch.checks import Checker
+from launcher.batch.notify import notify
 from launcher.batch.plan import Order, Units, units_of
 from launcher.batch.recovery import recover
 from launcher.batch.run import Run
@@ -15,17 +18,28 @@ from launcher.batch.runner import Runner
 from launcher.batch.scope import out_of_scope
 from launcher.batch.sessions import Sessions
 from launcher.batch.state import BatchState
+from launcher.batch.statuses import stopped
+from launcher.batch.steering import Steering
 from launcher.batch.stored import exclusive, find_batch, result_of, result_ref
 from launcher.batch.table import Table
+from launcher.batch.unit_report import find_unit
+from launcher.client.activity import Activity, Kind
+from launcher.errors import LaunchError
 from launcher.execute.specs import Executor
+from launcher.ledger import activity
 from launcher.ledger.records import BatchRecord, SessionRecord, Status, UnitRecord
-from launcher.repo.commits import changes, set_ref
+from launcher.repo.commits import changes
 from launcher.repo.git import Repo
+from launcher.repo.refs import mark_private, set_ref
 from launcher.repo.snapshot import snapshot
 from launcher.rules import Rules
 from launcher.session.budget import Budget
 from launcher.session.host import Host
 from launcher.session.process import in_thread
+from launcher.session.tools import announce
+from launcher.wording import listing
+
+_LONG_WAIT_SECONDS = 60
 
 
 class Orders:
@@ -39,6 +53,11 @@ class Orders:
         self._executor = executor
         self._jobs = asyncio.Semaphore(rules.config.jobs)
         self.on_change: Callable[[UnitRecord], None] = lambda unit: None
+        self.on_wait: Callable[[str], None] = lambda cause: None
+        self.on_start: Callable[[], None] = lambda: None
+        """Called once nothing can refuse a batch any more."""
+        self._running: dict[str, Runner] = {}
+        self._notified_until = 0.0
 
     async def create(self, order: Units, dispatcher: SessionRecord | None = None) -> BatchRecord:
         """Record a batch on a snapshot of the checkout. Nothing runs yet."""
@@ -49,6 +68,8 @@ class Orders:
         checkout = await in_thread(snapshot, repo)
         units = await in_thread(given_tests.name_files, repo, units, checkout.commit, {})
         base = await in_thread(given_tests.base_without, repo, units, checkout)
+        if base != checkout.head:
+            await in_thread(mark_private, repo, id, base)
         await in_thread(set_ref, repo, result_ref(id), base)
         batch = BatchRecord(
             id,
@@ -72,51 +93,94 @@ class Orders:
         return find_batch(self._ledger, id)
 
     async def run(self, id: str) -> None:
-        async with self._opened(id) as (runner, _):
-            await runner.settle()
+        async with self._opened(id) as (run, runner):
+            await self._settle(run, runner, retry=True)
 
     async def resume(self, id: str, max_usd: float | None) -> None:
-        """Money that ran out is granted afresh. After a crash, what was spent still counts."""
-        async with self._reopened(id) as (runner, budget):
-            batch = runner.state.record
-            if max_usd or (budget.halt and batch.status is not Status.RUNNING):
-                granted = max_usd or batch.max_usd or 0
-                budget.limit = budget.spent + granted
-                runner.state.save(replace(batch, max_usd=granted, cap_usd=budget.limit))
-            await runner.settle()
+        async with self._reopened(id) as (run, runner):
+            _grant_afresh(run.sessions.budget, runner.state, max_usd)
+            await self._settle(run, runner, retry=True)
+
+    async def retry(self, id: str, unit: str, check: str | None, max_usd: float | None = None) -> None:
+        async with self._reopened(id) as (run, runner):
+            runner.state.save(*(stopped(each, "interrupted") for each in _with_rows(runner.state)))
+            await retrying.retry(self._repo, runner, find_unit(self._ledger, id, unit), check)
+            _grant_afresh(run.sessions.budget, runner.state, max_usd)
+            await self._settle(run, runner, retry=False)
 
     async def send_back(self, id: str, comments: Sequence[tuple[str, str]]) -> None:
-        async with self._reopened(id) as (runner, _):
+        async with self._reopened(id) as (run, runner):
             runner.send_back(comments)
-            await runner.settle(retry=False)
+            await self._settle(run, runner, retry=False)
+
+    async def add(self, id: str, order: Units) -> bool:
+        """Returns at once, with True, if the batch is running. Otherwise the batch runs again first."""
+        units = await self._further_units(find_batch(self._ledger, id), order)
+        if runner := self._running.get(id):
+            _add(runner, units, order.check)
+            return True
+        async with self._reopened(id) as (run, runner):
+            _add(runner, units, order.check)
+            await self._settle(run, runner, retry=False)
+        return False
+
+    async def _further_units(self, batch: BatchRecord, order: Units) -> list[UnitRecord]:
+        repo, known = self._repo, self._ledger.find(UnitRecord, batch=batch.id)
+        units = units_of(order, self._rules, batch.id, under_manager=batch.under_manager, earlier=known)
+        if not any(unit.tests for unit in units):
+            return units
+        written = (await in_thread(snapshot, repo)).commit
+        units = await in_thread(given_tests.name_files, repo, units, written, {})
+        return await in_thread(given_tests.store, repo, replace(batch, tip=batch.base), units, written, {})
+
+    async def _settle(self, run: Run, runner: Runner, *, retry: bool) -> None:
+        state = runner.state
+        state.save(replace(state.record, status=Status.RUNNING))
+        self.on_start()
+        announce(f"Batch {state.record.id} is running.")
+        await Steering(run, runner).settle(retry=retry)
+        table = Table.read(self._ledger, state.record)
+        self._notify(state.record.id, table.status, f"{table.title}. {table.shortfall}".strip())
 
     @asynccontextmanager
-    async def _opened(self, id: str) -> AsyncIterator[tuple[Runner, Budget]]:
+    async def _opened(self, id: str) -> AsyncIterator[tuple[Run, Runner]]:
         ledger, executor = self._ledger, self._executor
         with exclusive(self._repo, id):
             batch = find_batch(ledger, id)
             budget = Budget(batch.cap_usd or 0, Table.read(ledger, batch).known_usd)
-            sessions = Sessions(self._host, self._rules, executor, budget)
+            sessions = Sessions(self._host, self._rules, executor, budget, partial(self._log, id))
             checker = Checker(executor, ledger, id)
             run = Run(
                 self._repo, ledger, self._rules, executor, sessions, checker, self._jobs, self.on_change
             )
-            runner = Runner(run, batch)
+            runner = Runner(run, batch, self._running)
             try:
-                yield runner, budget
+                yield run, runner
             finally:
                 result = self._finished_part(runner.state) or runner.state.record.tip
                 await in_thread(set_ref, self._repo, result_ref(id), result)
 
     @asynccontextmanager
-    async def _reopened(self, id: str) -> AsyncIterator[tuple[Runner, Budget]]:
+    async def _reopened(self, id: str) -> AsyncIterator[tuple[Run, Runner]]:
         """A batch that has run before, perhaps under a launcher that died."""
         self._executor.require_ready()
         result_of(self._repo, id)
-        async with self._opened(id) as (runner, budget):
+        async with self._opened(id) as (run, runner):
             await self._executor.rescue()
             recover(self._repo, runner.state)
-            yield runner, budget
+            yield run, runner
+
+    def _log(self, top: str, batch: str, unit: str | None, what: Activity) -> None:
+        activity.log(self._ledger, batch, unit, what)
+        if what.kind is not Kind.WAITS:
+            return
+        self.on_wait(f"{unit or 'the inspection'}: {what.text}")
+        if what.seconds >= _LONG_WAIT_SECONDS and time.time() > self._notified_until:  # once for all workers
+            self._notified_until = time.time() + what.seconds
+            self._notify(top, Status.WAITING, f"Batch {top}: {what.text}")
+
+    def _notify(self, id: str, status: Status, message: str) -> None:
+        notify(self._rules.config.notify, self._repo.root, id, status, message)
 
     def _finished_part(self, state: BatchState) -> str | None:
         """A goal that was stopped still hands over the units that its manager had finished."""
@@ -129,3 +193,24 @@ class Orders:
             return None
         changed = [change.path for change in changes(self._repo, state.record.base, finished[-1])]
         return None if out_of_scope(changed, goal.paths, self._rules.protected) else finished[-1]
+
+
+def _grant_afresh(budget: Budget, state: BatchState, max_usd: float | None) -> None:
+    """Money that ran out is granted again. After a crash, what was spent still counts."""
+    batch = state.record
+    if max_usd or (budget.halt and batch.status is not Status.RUNNING):
+        granted = max_usd or batch.max_usd or 0
+        budget.limit = budget.spent + granted
+        state.save(replace(batch, max_usd=granted, cap_usd=budget.limit))
+
+
+def _add(runner: Runner, units: Sequence[UnitRecord], check: str | None) -> None:
+    state = runner.state
+    if taken := [unit.id for unit in units if unit.id in state.units]:
+        raise LaunchError(f"Batch {state.record.id} has {listing(taken)} already. Use a new id, or `retry`.")
+    state.save(replace(state.record, check_command=check or state.record.check_command, note=None))
+    runner.add(units)
+
+
+def _with_rows(state: BatchState) -> list[UnitRecord]:
+    return [each for unit in state.units.values() for each in (unit, *state.rows_under(unit))]

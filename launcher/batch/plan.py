@@ -111,6 +111,14 @@ class Order(Units):
     refactor: bool = Field(default=False, description="The whole order is a refactor.")
 
 
+class LeadUnits(Units):
+    batch: str | None = Field(default=None, description="To add to a batch, running or ended: its id.")
+
+
+class LeadOrder(Order, LeadUnits):
+    pass
+
+
 def parse_order(given: dict[str, Any], source: str) -> Order:
     try:
         return Order.model_validate(given)

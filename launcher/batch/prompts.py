@@ -31,7 +31,3 @@ def unit_brief(
     elif writes and passing_checks:
         terms.append(brief("already-passes", command=passing_checks[0]))
     return brief("unit", id=unit.id, task=unit.task, terms="\n".join(terms), calls=calls, lines=report_lines)
-
-
-def redo_brief(history: str, *, has_merged_work: bool) -> str:
-    return brief("redo", history=history, files=brief("redo-merged" if has_merged_work else "redo-clean"))

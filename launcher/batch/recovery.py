@@ -8,7 +8,7 @@ from launcher.batch.statuses import ACCEPTED, UNFINISHED
 from launcher.errors import LaunchError
 from launcher.ledger.records import Status, UnitRecord, Verdict
 from launcher.redaction import REDACTED
-from launcher.repo.commits import read_ref
+from launcher.repo.commits import resolve
 from launcher.repo.git import Repo
 
 
@@ -33,7 +33,7 @@ def _require_whole(check: str | None) -> None:
 
 def _replace_pruned_work(repo: Repo, state: BatchState, unit: UnitRecord) -> None:
     """Version 0.1 kept no ref to a conflict that it had laid out. The unit's own side is still there."""
-    if unit.status not in UNFINISHED or not unit.saved or read_ref(repo, f"{unit.saved}^{{commit}}"):
+    if unit.status not in UNFINISHED or not unit.saved or resolve(repo, f"{unit.saved}^{{commit}}"):
         return
     conflicted = [each for each in state.attempts_of(unit) if each.verdict is Verdict.CONFLICT]
     start, saved = (conflicted[-1].start, conflicted[-1].commit_id) if conflicted else (None, None)

@@ -12,7 +12,9 @@ from launcher.batch.findings import Gatherer
 from launcher.batch.inspection import Inspection, to_inspect
 from launcher.batch.ladder import Ladder
 from launcher.batch.run import Run
+from launcher.batch.scheduler import Scheduler
 from launcher.batch.state import BatchState, steps_of
+from launcher.batch.statuses import AT_WORK
 from launcher.batch.tip import Tip
 from launcher.batch.trials import Trials
 from launcher.batch.unit_report import find_unit
@@ -20,17 +22,20 @@ from launcher.batch.unit_task import UnitTask
 from launcher.errors import LaunchError
 from launcher.execute.specs import CheckSpec
 from launcher.ledger.records import BatchRecord, Status, UnitRecord
-from launcher.session.process import together
 
 
 class Runner:
-    def __init__(self, run: Run, record: BatchRecord) -> None:
+    def __init__(self, run: Run, record: BatchRecord, settling: "dict[str, Runner]") -> None:
+        """`settling` holds the runners that are at work, by batch. Those of its managers share it."""
         self._run = run
+        self.ledger = run.ledger
+        self.settling = settling
         self.state = BatchState(run.ledger, run.rules, record, run.on_change)
         self._tip = Tip(run.repo, run.ledger, self.state)
         self._trials = Trials(run.repo, self.state, run.checker)
         cores = asyncio.Semaphore(os.cpu_count() or 1)
         self._gatherer = Gatherer(run.repo, self.state, run.checker, self._trials, run.jobs, cores)
+        self._scheduler = Scheduler(self.state, self._climb)
         self._under_manager = record.under_manager
 
     async def settle(self, *, retry: bool = True) -> None:
@@ -40,13 +45,46 @@ class Runner:
         state.save(running, *(statuses.reopened(unit, retry=retry) for unit in state.units.values()))
         stop: str | None = "interrupted"
         red_checks: list[str] = []
+        self.settling[running.id] = self
         try:
             red_checks = await self._run_to_rest()
             stop = await self._inspect()
+            if state.with_status(Status.WAITING):  # they were taken up during the inspection
+                red_checks = await self._run_to_rest()
         except (LaunchError, OSError) as error:
             stop = str(error)
         finally:
+            self.settling.pop(running.id, None)
             self._conclude(stop, red_checks)
+
+    async def cancel(self, id: str) -> None:
+        def mark() -> None:
+            if self.state.units[id].status in AT_WORK:
+                self.state.save(
+                    replace(self.state.units[id], status=Status.CANCELLED, reason=f"{id} was stopped")
+                )
+
+        if self.state.units[id].status not in AT_WORK:
+            raise LaunchError(f"`{id}` is {self.state.units[id].status}, so there is nothing to stop.")
+        await self._scheduler.end_task(id, mark)
+
+    def take_up(self, units: Sequence[UnitRecord]) -> None:
+        """Save units as waiting again, and with them the units that they held up."""
+        freed = []
+        for unit in units:
+            siblings = {each.id: each for each in self.ledger.find(UnitRecord, batch=unit.batch)}
+            freed += [
+                replace(each, status=Status.WAITING) for each in statuses.waiting_for(unit.id, siblings)
+            ]
+        self.state.save(*freed, *units)
+        self._scheduler.look_again()
+
+    def add(self, units: Sequence[UnitRecord]) -> None:
+        self.state.add(units)
+        self._scheduler.look_again()
+
+    def goal_over(self, row: UnitRecord) -> UnitRecord | None:
+        return next((unit for unit in self.state.units.values() if unit.inner_batch == row.batch), None)
 
     def send_back(self, comments: Sequence[tuple[str, str]]) -> None:
         """Send back all of the units, which may be rows under a goal, or none. `settle` then reworks them."""
@@ -88,8 +126,11 @@ class Runner:
             self._run.repo, self.state, self._run.checker, self._gatherer, self._tip, self._ladder
         )
         while True:
-            await self._run_waiting_units()
-            if (red_checks := await final.run()) is not None:
+            await self._scheduler.run()
+            judged = [*self.state.with_status(Status.DONE), *self.state.with_status(Status.UNVERIFIED)]
+            self.state.save(*(statuses.reopened(unit, retry=False) for unit in judged))
+            red_checks = await final.run()
+            if red_checks is not None and not self.state.with_status(Status.WAITING):
                 return red_checks
 
     async def _try_common_checks(self) -> None:
@@ -100,22 +141,13 @@ class Runner:
             specs = [CheckSpec(tip, command, base=state.as_base(tip)) for command in state.common_checks]
             await self._gatherer.as_jobs(map(self._run.checker.baseline, specs))
 
-    async def _run_waiting_units(self) -> None:
-        state = self.state
-        at_rest = {unit.id: asyncio.Event() for unit in state.with_status(Status.WAITING)}
+    async def _climb(self, id: str) -> None:
+        await UnitTask(
+            self._run, self.state, self._tip, self._trials, self._ladder, self._open_inner, id
+        ).climb()
 
-        async def run(id: str) -> None:
-            for other in at_rest.keys() & state.units[id].after:
-                await at_rest[other].wait()
-            unit = state.units[id]
-            needed = [] if state.steps_of(unit) else [state.units[other] for other in unit.after]
-            if held_up := statuses.held_up(unit, needed):
-                state.save(held_up)
-            else:
-                await UnitTask(self._run, state, self._tip, self._trials, self._ladder, Runner, id).climb()
-            at_rest[id].set()
-
-        await together(map(run, at_rest))
+    def _open_inner(self, run: Run, record: BatchRecord) -> "Runner":
+        return Runner(run, record, self.settling)
 
     async def _inspect(self) -> str | None:
         """Returns what stopped the inspection, if anything did."""

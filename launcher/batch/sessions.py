@@ -1,9 +1,13 @@
 """The sessions of workers and managers: their records, their supervision, and what halts them all."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from uuid import uuid4
 
+from launcher.batch.prompts import brief
+from launcher.client.activity import Activity, Kind
 from launcher.client.stream import Ending, Outcome
 from launcher.execute.specs import AttemptResult, AttemptSpec, Executor
 from launcher.ledger.records import BatchRecord, SessionRecord
@@ -14,6 +18,9 @@ from launcher.session.host import Host
 from launcher.session.session import Session, new_record
 from launcher.session.supervision import supervising
 from launcher.session.tools import AnyTool
+
+OnActivity = Callable[[str, str | None, Activity], None]
+"""Takes a batch, a unit, and what that unit does."""
 
 
 @dataclass(frozen=True)
@@ -36,22 +43,30 @@ class Assignment:
 class Sessions:
     """One for a batch and the batches of its managers, which share its money."""
 
-    def __init__(self, host: Host, rules: Rules, executor: Executor, budget: Budget) -> None:
+    def __init__(
+        self, host: Host, rules: Rules, executor: Executor, budget: Budget, on_activity: OnActivity
+    ) -> None:
+        self._on_activity = on_activity
+        self._inboxes: defaultdict[tuple[str | None, str | None], list[str]] = defaultdict(list)
         self._host = host
         self._ledger = host.ledger
         self._rules = rules
         self._executor = executor
-        self._budget = budget
+        self.budget = budget
         self._outage: str | None = None
         self._unstarted: set[str] = set()
 
     @property
     def halt(self) -> str | None:
         """Why no session may start."""
-        return self._outage or self._budget.halt
+        return self._outage or self.budget.halt
 
     def halt_all(self, cause: str) -> None:
         self._outage = self._outage or cause
+
+    def tell(self, batch: str, unit: str, text: str) -> None:
+        self._inboxes[batch, unit].append(brief("told", text=text))
+        self._on_activity(batch, unit, Activity(Kind.PROMPT, text))
 
     def open(self, role: Role, batch: BatchRecord, unit: str | None, known: str | None) -> str:
         """The session called `known`, or else a new one."""
@@ -87,7 +102,8 @@ class Sessions:
         self._unstarted.discard(record.id)
         prompt = _prompt(record, assignment)
         session = self._session(record, assignment)
-        with supervising(self._host, session, self._budget, self._rules.config.unit_minutes) as supervision:
+        session.on_activity(Activity(Kind.PROMPT, prompt))
+        with supervising(self._host, session, self.budget, self._rules.config.unit_minutes) as supervision:
             role = assignment.role
             turn = TurnSpec(record.id, resume, role, self._rules.prompt(role), prompt, supervision.tools)
             spec = AttemptSpec(
@@ -104,10 +120,12 @@ class Sessions:
     def _session(self, record: SessionRecord, assignment: Assignment) -> Session:
         def halt() -> str | None:
             # A worker that still reaches the API goes on. A manager could start nobody.
-            return self.halt if assignment.tools else self._budget.halt
+            return self.halt if assignment.tools else self.budget.halt
 
         limit = call_limit(record.tier, self._rules.limits)
         session = Session(self._ledger, record, assignment.tools, limit, halt)
+        session.inbox = self._inboxes[record.batch, record.unit]
+        session.on_activity = partial(self._on_activity, record.batch or "", record.unit)
         if record.outcome == Outcome.STOPPED and session.calls.exceeded:
             session.calls.renew()
         return session

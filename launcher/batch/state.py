@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from launcher.batch import ladder
-from launcher.batch.statuses import ACCEPTED
+from launcher.batch.statuses import ACCEPTED, AT_WORK
 from launcher.ledger.records import AttemptRecord, BatchRecord, Status, Step, UnitRecord
 from launcher.ledger.store import Ledger
 from launcher.rules import Role, Rules
 
 Change = BatchRecord | UnitRecord | AttemptRecord
-_AT_WORK = (Status.WAITING, Status.RUNNING, Status.CHECKING)
 
 
 class BatchState:
@@ -106,7 +105,7 @@ def steps_of(batch: BatchRecord, unit: str) -> list[int]:
 def _timed(unit: UnitRecord) -> UnitRecord:
     if unit.status is Status.RUNNING:
         return replace(unit, started=unit.started or time.time(), ended=None)
-    if unit.started and not unit.ended and unit.status not in _AT_WORK:
+    if unit.started and not unit.ended and unit.status not in AT_WORK:
         return replace(unit, ended=time.time())
     return unit
 

@@ -12,9 +12,10 @@ if TYPE_CHECKING:  # `launch status` needs only the groups of statuses
 
 ACCEPTED = (Status.MERGED, Status.DONE, Status.UNVERIFIED, Status.REPORTED)
 LOST = (Status.FAILED, Status.BLOCKED)
-UNFINISHED = (Status.WAITING, Status.RUNNING, Status.CHECKING, Status.PARTIAL)
+AT_WORK = (Status.WAITING, Status.RUNNING, Status.CHECKING)
+UNFINISHED = (*AT_WORK, Status.PARTIAL, Status.CANCELLED)
 OPEN = (*UNFINISHED, Status.MERGED)
-"""A resume would go on with these."""
+"""These have not had their last word."""
 
 CHANGED_EXPECTATION = (Doubt.TESTS_CHANGED, Doubt.FEWER_TESTS)
 NEEDS_AGREEMENT = (*CHANGED_EXPECTATION, Doubt.DROPPED_SIDE)
@@ -105,9 +106,18 @@ def lost_dependency(unit: UnitRecord, units: Mapping[str, UnitRecord]) -> UnitRe
     return None
 
 
+def waiting_for(id: str, units: Mapping[str, UnitRecord]) -> list[UnitRecord]:
+    """The units that are held up by this one, directly or not."""
+    found = [id]
+    for needed in found:
+        held_up = [unit for unit in units.values() if unit.status in (Status.PARTIAL, Status.BLOCKED)]
+        found += [unit.id for unit in held_up if needed in unit.after and unit.id not in found]
+    return [units[each] for each in found[1:]]
+
+
 def stopped(unit: UnitRecord, cause: str) -> UnitRecord:
     """A unit's state once nothing of its batch runs any more."""
-    if unit.status in (Status.WAITING, Status.RUNNING, Status.CHECKING):
+    if unit.status in AT_WORK:
         return replace(unit, status=Status.PARTIAL, reason=cause)
     return unit
 
@@ -119,7 +129,7 @@ def concluded(
     statuses = {unit.status for unit in units}
     any_lost = bool(statuses.intersection(LOST))
     if stop is not None or statuses.intersection(OPEN):
-        causes = [unit.reason for unit in units if unit.status is Status.PARTIAL]
+        causes = [unit.reason for unit in units if unit.status in UNFINISHED]
         reason = stop or next(iter(causes), "")
         return replace(batch, status=Status.FAILED if any_lost else Status.PARTIAL, reason=reason)
     if any_lost or red_checks:

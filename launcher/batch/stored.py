@@ -7,8 +7,8 @@ from launcher.errors import LaunchError
 from launcher.ledger.records import AttemptRecord, BatchRecord, ProtocolRecord, Status
 from launcher.ledger.store import Ledger
 from launcher.locks import Lock
-from launcher.repo.commits import read_ref
 from launcher.repo.git import Repo
+from launcher.repo.refs import read_ref
 
 
 def result_ref(batch: str) -> str:
@@ -29,8 +29,13 @@ def kept_ref(batch: str, commit: str) -> str:
     return f"refs/launch/{batch}/kept/{commit}"
 
 
+def landing_ref(batch: str, name: str) -> str:
+    return f"refs/launch/{batch}/landings/{name}"
+
+
 def find_batch(ledger: Ledger, id: str | None) -> BatchRecord:
     """A top-level batch; by default the latest."""
+    id = None if id == "latest" else id
     found = ledger.find(BatchRecord, id=id, parent=None) if id else ledger.latest_batches(1)
     if not found:
         raise LaunchError(

@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from launcher.batch.statuses import ACCEPTED, NEEDS_AGREEMENT, OPEN
+from launcher.batch.statuses import ACCEPTED, AT_WORK, NEEDS_AGREEMENT
 from launcher.batch.stored import result_ref
 from launcher.client.options import Json
 from launcher.columns import aligned
+from launcher.ledger import activity
 from launcher.ledger.records import BatchRecord, CheckRecord, Status, UnitRecord
 from launcher.ledger.store import Ledger, Spend
-from launcher.wording import cut, dollars, tail
+from launcher.wording import cut, dollars, listing, tail
 
 EXIT_CODES = {Status.DONE: 0, Status.FAILED: 1, Status.PARTIAL: 3, Status.UNVERIFIED: 4}
 HEADINGS = ("unit", "role", "status", "tries", "calls", "cost", "time")
@@ -28,6 +29,7 @@ class Row:
     calls: int
     cost_usd: float | None
     seconds: float | None
+    doing: str = ""
 
     @property
     def name(self) -> str:
@@ -51,7 +53,7 @@ class Row:
         """Our own remarks, then the report. Each line of that is marked, so that none can pass for a row."""
         unit = self.unit
         reason = _UNCHECKED if unit.status is Status.MERGED else unit.reason
-        remarks = (reason, unit.proof, *unit.notes)
+        remarks = (self.doing and f"now: {self.doing}", reason, unit.proof, *unit.notes)
         lines = [f"! {cut(' '.join(remark.split()), 300)}" for remark in remarks if remark]
         lines += _first_lines("|", unit.changed_tests, _CHANGED_LINES)
         lines += _first_lines(">", unit.report, report_lines)
@@ -80,11 +82,14 @@ class Table:
         def rows(id: str, parent: str | None, spent: dict[str | None, Spend]) -> Iterator[Row]:
             for unit in ledger.find(UnitRecord, batch=id):
                 mine = [spent[unit.id]] if unit.id in spent else []
-                status = Status.PARTIAL if unit.status in OPEN and not running else unit.status
+                cut_short = unit.status in (*AT_WORK, Status.MERGED) and not running
+                status = Status.PARTIAL if cut_short else unit.status
                 end = unit.ended or (time.time() if running else batch.ended)
                 seconds = end - unit.started if end and unit.started else None
                 cost = _total(mine if parent else mine + below[unit.id])
-                yield Row(unit, parent, status, sum(each.calls for each in mine), cost, seconds)
+                is_busy = status in (Status.RUNNING, Status.CHECKING)
+                now = activity.doing(ledger, unit.batch, unit.id) if is_busy else ""
+                yield Row(unit, parent, status, sum(each.calls for each in mine), cost, seconds, now)
                 if unit.inner_batch:
                     yield from rows(unit.inner_batch, unit.id, ledger.spent(unit.inner_batch))
 
@@ -114,6 +119,12 @@ class Table:
         return stopped or self.status is Status.PARTIAL
 
     @property
+    def shortfall(self) -> str:
+        """Why the batch is not DONE."""
+        doubtful = [row for row in self.rows if row.status not in (Status.DONE, Status.REPORTED)]
+        return listing([f"{row.unit.id} is {row.status}" for row in doubtful]) or self.batch.reason
+
+    @property
     def awaiting_agreement(self) -> list[Row]:
         """The rows that someone has to read before the batch lands."""
         return [row for row in self.rows if row.unit.doubt in NEEDS_AGREEMENT]
@@ -138,6 +149,9 @@ class Table:
             text += ["", f"Result: {result_ref(self.batch.id)}"]
         if not self.batch.parent and self.resumable:
             text.append(f"`launch resume {self.batch.id}` goes on from here.")
+        for row in self.rows:
+            if row.status is Status.CANCELLED and not self.batch.parent:
+                text.append(f"`launch retry {self.batch.id} {row.name}` takes that unit up again.")
         return "\n".join(text)
 
     def plan(self) -> str:
@@ -167,6 +181,7 @@ class Table:
                     "role": row.unit.role,
                     "status": row.status,
                     "reason": row.unit.reason,
+                    "doing": row.doing,
                     "proof": row.unit.proof,
                     "doubt": row.unit.doubt,
                     "changed_tests": row.unit.changed_tests,

@@ -5,7 +5,7 @@ from typing import Self, TypeVar
 
 from pydantic import Field, model_validator
 
-from launcher.batch.plan import MAX_UNITS, Fields, Task, Units
+from launcher.batch.plan import MAX_UNITS, Check, Fields, Task, Units
 from launcher.batch.stored import find_batch
 from launcher.batch.unit_report import find_unit, unit_report
 from launcher.ledger.store import Ledger
@@ -17,8 +17,30 @@ O = TypeVar("O", bound=Units)  # noqa: E741
 _PAGE_CHARACTERS = 20_000
 
 
-class Land(Fields):
-    batch: str | None = Field(None, description="The id at the top of its table; by default the latest.")
+class OfBatch(Fields):
+    batch: str | None = Field(None, description="Its id; by default the latest.")
+
+
+class OfUnitOrBatch(OfBatch):
+    unit: str | None = None
+
+
+class Tell(OfBatch):
+    unit: str
+    text: Task
+
+
+class Retry(OfBatch):
+    unit: str
+    check: Check | None = Field(
+        None, description="A corrected check, to which its work so far is held first."
+    )
+
+
+class Land(OfBatch):
+    units: list[str] = Field([], description="Only these; by default all.")
+    branch: str | None = Field(None, description="A new branch to land on, instead of the checkout.")
+    message: Task | None = Field(None, description="Make one commit, with this message.")
 
 
 class Comment(Fields):
@@ -26,7 +48,7 @@ class Comment(Fields):
     reason: Task = Field(description="What is wrong, and how you know.")
 
 
-class SendBack(Land):
+class SendBack(OfBatch):
     unit: str | None = Field(None, description="Its name in the table, such as `parser` or `goal/parser`.")
     reason: Task | None = Field(None, description="What is wrong, and how you know.")
     units: list[Comment] = Field(
@@ -45,7 +67,7 @@ class SendBack(Land):
         return [*single, *((each.unit, each.reason) for each in self.units)]
 
 
-class Report(Land):
+class Report(OfBatch):
     unit: str
     page: int = Field(1, ge=1)
 
@@ -70,9 +92,42 @@ def send_back(
     return Tool("send_back", description, SendBack, run, consent, waits=True)
 
 
-def land(run: Callable[[Land], Awaitable[str]]) -> Tool[Land]:
+def land(run: Callable[[Land], Awaitable[str]], describe: Callable[[Land], str]) -> Tool[Land]:
     description = "Merge a batch's result into the user's checkout. On a conflict nothing changes."
-    return Tool("land", description, Land, run, Consent.EDIT)
+    return Tool("land", description, Land, run, Consent.EDIT, describe=describe)
+
+
+def status(run: Callable[[OfUnitOrBatch], Awaitable[str]]) -> Tool[OfUnitOrBatch]:
+    description = (
+        "A batch's table as it stands, or the end of one unit's log. For when the user asks: do not poll."
+    )
+    return Tool("status", description, OfUnitOrBatch, run)
+
+
+def tell(run: Callable[[Tell], Awaitable[str]]) -> Tool[Tell]:
+    return Tool("tell", "Correct the worker of a running unit.", Tell, run, Consent.SANDBOXED)
+
+
+def stop(run: Callable[[OfUnitOrBatch], Awaitable[str]]) -> Tool[OfUnitOrBatch]:
+    return Tool(
+        "stop",
+        "Stop a running unit, or else the batch. Its work is kept.",
+        OfUnitOrBatch,
+        run,
+        Consent.SANDBOXED,
+    )
+
+
+def retry(run: Callable[[Retry], Awaitable[str]], consent: Consent) -> Tool[Retry]:
+    description = "Take up a FAILED, CANCELLED or PARTIAL unit from its work so far."
+    return Tool("retry", description, Retry, run, consent, waits=True)
+
+
+def resume(run: Callable[[OfBatch], Awaitable[str]], consent: Consent) -> Tool[OfBatch]:
+    description = (
+        "Go on with a PARTIAL batch. If its money ran out it gets as much again, so ask the user first."
+    )
+    return Tool("resume", description, OfBatch, run, consent, waits=True)
 
 
 def report(repo: Repo, ledger: Ledger, only_batch: str | None = None) -> Tool[Report]:

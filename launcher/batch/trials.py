@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from launcher.batch import given_tests, merging
+from launcher.batch import merging
 from launcher.batch.checks import Checker
 from launcher.batch.proof import Runs, Trial, Work, next_trial
 from launcher.batch.split import split
-from launcher.batch.state import BatchState, steps_of
+from launcher.batch.state import BatchState
+from launcher.batch.work import before as tree_before
 from launcher.execute.results import Ran
 from launcher.execute.specs import CheckSpec
 from launcher.ledger.records import BatchRecord, UnitRecord
@@ -30,7 +31,7 @@ class Trials:
         """`start` as it would be had the unit done nothing yet, but had been given its tests."""
         if not (unit.tests_commit or self._state.steps_of(unit)):
             return start
-        return await in_thread(_before, self._repo, self._state.record, unit, start)
+        return await in_thread(tree_before, self._repo, self._state.record, unit, start)
 
     async def work(self, unit: UnitRecord, start: str, after: str) -> Work:
         """All that the unit has changed in `after`, counting its steps that `start` holds already."""
@@ -69,19 +70,6 @@ class Trials:
 
 def on_merged_tree(work: Work, tip: str) -> Work:
     return replace(work, commits={**work.commits, Trial.MERGED: tip})
-
-
-def _before(repo: Repo, batch: BatchRecord, unit: UnitRecord, start: str) -> str:
-    commits = merging.history(batch)
-    reached = commits.index(start) if start in commits else 0
-    steps = [step for step in steps_of(batch, unit.id) if step < reached]
-    while steps and steps[-1] == reached - 1:  # the last steps need no undoing: their start is a commit
-        reached = steps.pop()
-        start = commits[reached]
-    tree = merging.without(repo, batch, steps, start).tree
-    if unit.tests_commit:
-        tree = given_tests.added_to(repo, unit, tree).tree
-    return start if tree == start else merging.trial(repo, batch, tree)
 
 
 def _work(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from launcher.batch import ladder, merging, prompts
 from launcher.batch.attempt import Attempt, OpenInner
-from launcher.batch.checks import NoVerdict, SetupFailed
+from launcher.batch.checks import NoVerdict, SetupFailed, checked_for
 from launcher.batch.commit_message import commit_message
 from launcher.batch.judge import Judge
 from launcher.batch.ladder import Judgement, Ladder
@@ -17,7 +17,7 @@ from launcher.batch.trials import Trials
 from launcher.errors import LaunchError
 from launcher.execute.specs import CheckSpec
 from launcher.ledger.records import AttemptRecord, Conflict, Status, UnitRecord, Verdict
-from launcher.repo.commits import commit_tree, merge
+from launcher.repo.commits import Merged, commit_tree, merge
 from launcher.repo.git import GitError
 from launcher.session.process import in_thread
 
@@ -37,6 +37,7 @@ class UnitTask:
         return self.state.units[self.id]
 
     async def climb(self) -> None:
+        checked_for.set((self.unit.batch, self.id))
         try:
             async with Slot(self.run.jobs) as slot:
                 while self.unit.status is Status.WAITING:
@@ -79,16 +80,20 @@ class UnitTask:
         return before
 
     async def _starting_at(self, start: str) -> UnitRecord:
-        """A unit that was given tests finds them as its work so far."""
-        unit, repo = self.unit, self.run.repo
-        if unit.tests_commit is None:
-            return replace(unit, start=start)
-        unwritten = f"{unit.tests_commit}^"
-        merged = await in_thread(merge, repo, unwritten, start, unit.tests_commit)
-        saved = await in_thread(commit_tree, repo, merged.tree, start, commit_message(self.run.ledger, unit))
-        await in_thread(merging.keep, repo, self.state.record, saved)
-        if merged.conflicts:
-            conflict = Conflict(unwritten, unit.tests_commit, list(merged.conflicts))
+        """Its work so far is the tests that it was given and, for a redo, undoing what it had merged."""
+        unit, repo, batch = self.unit, self.run.repo, self.state.record
+        files = Merged(start, ())
+        if unit.redone:
+            rest = await in_thread(merging.without, repo, batch, self.state.steps_of(unit), start)
+            files = files if rest.conflicts else rest
+        if unit.tests_commit:
+            files = await in_thread(merge, repo, f"{unit.tests_commit}^", files.tree, unit.tests_commit)
+        if files.tree == start:
+            return replace(self.unit, start=start)
+        saved = await in_thread(commit_tree, repo, files.tree, start, commit_message(self.run.ledger, unit))
+        await in_thread(merging.keep, repo, batch, saved)
+        if unit.tests_commit and files.conflicts:
+            conflict = Conflict(f"{unit.tests_commit}^", unit.tests_commit, list(files.conflicts))
             return ladder.conflicted(self.unit, conflict, start, saved)
         return replace(self.unit, start=start, saved=saved)
 

@@ -16,7 +16,7 @@ from launcher.terminal import discard, say
 
 COMMANDS = (
     *("coordinator", "manager", "session"),
-    *("status", "resume", "land", "clean"),
+    *("status", "logs", "diff", "tell", "stop", "open", "retry", "resume", "land", "clean"),
     *("init", "roles", "check", "hooks", "trust"),
     *("audit", "doctor", "demo"),
     *("review", "rule", "sign", "verify"),

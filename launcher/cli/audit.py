@@ -46,9 +46,12 @@ def audit(sql: str | None, protocol: str | None, html: Path | None, importing: b
 
 
 def _import(ledger: "Ledger", repo: Repo) -> "Imported":
+    from launcher.client.models import set_own_prices
     from launcher.client.transcript_files import projects_folder
     from launcher.ledger.importing import import_transcripts
+    from launcher.rules.loading import read_config, working_tree
 
+    set_own_prices(read_config(working_tree(repo)).prices)
     imported = import_transcripts(ledger, repo)
     say(
         f"Read {imported.transcripts:,} new or changed transcripts in {projects_folder()}: "

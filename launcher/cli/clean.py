@@ -10,7 +10,7 @@ from launcher.cli import options
 def clean(id: str | None) -> None:
     """Remove idle worktrees and the refs of landed batches.
 
-    Work that is not landed goes only when you give its batch's ID. The ledger keeps everything.
+    Work that is not landed goes only when you give its batch's ID. The ledger keeps all but their logs.
     """
     from launcher.batch import cleaning
     from launcher.batch.stored import find_batch

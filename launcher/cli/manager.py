@@ -18,9 +18,17 @@ from launcher.terminal import say
 @click.option("--refactor", is_flag=True, help="Behaviour stays the same, so the checks pass before too.")
 @options.land
 @options.as_json
+@options.detach
 @lead_options
 def manager(
-    batch: bool, plan: Path | None, check: str | None, refactor: bool, land: bool, as_json: bool, **lead: Any
+    batch: bool,
+    plan: Path | None,
+    check: str | None,
+    refactor: bool,
+    land: bool,
+    as_json: bool,
+    detach: bool,
+    **lead: Any,
 ) -> int:
     """Start a manager, or run one batch and print its table.
 
@@ -28,8 +36,8 @@ def manager(
     Without --batch, arguments after -- go to Claude Code.
     """
     if not batch:
-        if plan or check or refactor or land or as_json:
-            raise click.UsageError("--plan, --check, --refactor, --land and --json need --batch.")
+        if plan or check or refactor or land or as_json or detach:
+            raise click.UsageError("--plan, --check, --refactor, --land, --json and --detach need --batch.")
         return start_lead("manager", **lead)
     if click.get_current_context().meta[CLIENT_ARGS]:
         raise click.UsageError("A batch takes no arguments for the client: its sessions are confined.")
@@ -38,7 +46,7 @@ def manager(
 
     from launcher.batch.orders import Orders
     from launcher.batch.plan import parse_order, read_plan, units_of
-    from launcher.cli.running import run_batch
+    from launcher.cli.running import How, run_batch
     from launcher.repo.git import Repo
 
     repo = Repo.find()
@@ -57,9 +65,8 @@ def manager(
             role = rules.role(unit.role)
             click.echo(f"{unit.id}: {role.name} ({role.model}, {role.effort})")
         return 0
-    return run_batch(
-        repo, rules, lambda orders: orders.create(order), Orders.run, lead["no_sandbox"], land, as_json
-    )
+    how = How(lead["no_sandbox"], land, as_json, detach)
+    return run_batch(repo, rules, lambda orders: orders.create(order), Orders.run, how)
 
 
 def _typed_goal() -> str:

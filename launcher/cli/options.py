@@ -33,13 +33,22 @@ no_sandbox = click.option(
 land = click.option(
     "--land", is_flag=True, help="Land the result, unless it is FAILED or PARTIAL, or has to be read first."
 )
+detach = click.option("--detach", is_flag=True, help="Print the batch's id, and run on without the terminal.")
+
+
+def of_a_run(command: F) -> F:
+    for option in (no_sandbox, max_usd, jobs, detach, as_json, land):
+        command = option(command)
+    return command
 
 
 def launch_rules(repo: "Repo | None", jobs: int | None, max_usd: float | None) -> "Rules":
     """The rules, checked as the commit hook checks them (a rebase runs no hook), with the flags on top."""
+    from launcher.client.models import set_own_prices
     from launcher.guard import checked_rules
 
     rules = checked_rules(repo)
+    set_own_prices(rules.config.prices)
     for warning in rules.warnings:
         say(f"launch: {warning}")
     config = replace(rules.config, jobs=jobs or rules.config.jobs, max_usd=max_usd or rules.config.max_usd)

@@ -27,10 +27,10 @@ _COLOURS = {
 
 
 @asynccontextmanager
-async def progress(orders: "Orders", ledger: Ledger, id: str) -> AsyncIterator[None]:
-    if not sys.stderr.isatty():
+async def progress(orders: "Orders", ledger: Ledger, id: str, *, live: bool) -> AsyncIterator[None]:
+    if not (live and sys.stderr.isatty()):
         say(f"batch {id}")
-        orders.on_change = _say_change
+        orders.on_change, orders.on_wait = _say_change, say
         yield
         return
 
@@ -80,13 +80,27 @@ def live_table() -> Iterator[Callable[[Table], None]]:
             if len(table.rows) <= room
             else sorted(table.rows, key=lambda row: row.status not in _BUSY)
         )
+        widths = [
+            max(map(len, column)) for column in zip(HEADINGS, *(row.cells for row in rows), strict=True)
+        ]
+        room_for_doing = max(live.console.width - sum(widths) - 2 * len(widths) - 1, 10)
         hidden = f"and {len(rows) - room} more" if len(rows) > room else None
         grid = Grid(
-            *HEADINGS, title=table.title, title_justify="left", caption=hidden, box=None, pad_edge=False
+            *HEADINGS,
+            "now",
+            title=table.title,
+            title_justify="left",
+            caption=hidden,
+            box=None,
+            pad_edge=False,
         )
         for row in rows[:room]:
             grid.add_row(
-                *(Text(plain(cell), no_wrap=True) for cell in row.cells), style=_COLOURS.get(row.status)
+                *(
+                    Text(plain(cell), no_wrap=True)
+                    for cell in (*row.cells, cut(row.doing, room_for_doing, "…"))
+                ),
+                style=_COLOURS.get(row.status),
             )
         live.update(grid, refresh=True)
 

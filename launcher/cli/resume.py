@@ -1,3 +1,5 @@
+from typing import Any
+
 import click
 
 from launcher.cli import options
@@ -5,19 +7,13 @@ from launcher.cli import options
 
 @click.command()
 @options.batch_id
-@options.land
-@options.as_json
-@options.jobs
-@options.max_usd
-@options.no_sandbox
-def resume(
-    id: str | None, land: bool, as_json: bool, jobs: int | None, max_usd: float | None, no_sandbox: bool
-) -> int:
+@options.of_a_run
+def resume(id: str | None, jobs: int | None, max_usd: float | None, **how: Any) -> int:
     """Go on with a batch that was stopped.
 
     Finished units are kept, and the others continue from their saved work. ID defaults to the latest batch.
     """
-    from launcher.cli.running import run_batch
+    from launcher.cli.running import How, run_batch
     from launcher.repo.git import Repo
 
     repo = Repo.find()
@@ -26,7 +22,5 @@ def resume(
         options.launch_rules(repo, jobs, max_usd),
         lambda orders: orders.find(id),
         lambda orders, found: orders.resume(found, max_usd),
-        no_sandbox,
-        land,
-        as_json,
+        How(**how),
     )

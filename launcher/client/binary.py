@@ -2,8 +2,10 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
+import sys
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,22 +23,36 @@ def carried_client() -> Path | None:
 
 @cache
 def find_client() -> str:
+    """The one that LAUNCH_CLAUDE names; else the one on PATH or, if that is too old, the carried one."""
     named = os.environ.get("LAUNCH_CLAUDE")
-    path = shutil.which(named) if named else shutil.which("claude") or carried_client()
-    if named and not path:
+    if named and not shutil.which(named):
         raise LaunchError(f"LAUNCH_CLAUDE names {named}, which is not an executable file.")
-    if not path:
-        raise LaunchError(
-            "Claude Code is not installed. Put `claude` on PATH, set LAUNCH_CLAUDE, "
-            "or install launch with its `client` extra."
-        )
-    version = client_version(str(path))
-    if version < OLDEST:
-        raise LaunchError(
-            f"{path} is Claude Code {dotted(version)}; launch needs {dotted(OLDEST)} or later. "
-            "Run `claude update`, or set LAUNCH_CLAUDE to a newer one."
-        )
-    return os.path.abspath(path)
+    places = [shutil.which(named)] if named else [shutil.which("claude"), carried_client()]
+    too_old = []
+    for path in (str(place) for place in places if place):
+        version = client_version(path)
+        if version >= OLDEST:
+            return os.path.abspath(path)
+        too_old.append(f"{path} is Claude Code {dotted(version)}; launch needs {dotted(OLDEST)} or later.")
+    if named:
+        raise LaunchError(f"{too_old[0]} Run `claude update`, or change LAUNCH_CLAUDE.")
+    problem = too_old[0] if too_old else "Claude Code is not installed."
+    raise LaunchError(
+        f"{problem} This gives launch a client of its own:\n  {install_command('claude-agent-sdk')}"
+    )
+
+
+def install_command(package: str) -> str:
+    """A command that adds the newest release of a package to launch's own environment."""
+    if Path(sys.prefix, "pipx_metadata.json").exists():
+        return f"pipx inject --force git-launch {package}"
+    if find_spec("pip"):
+        return shlex.join([sys.executable, "-m", "pip", "install", "--upgrade", package])
+    return shlex.join(["uv", "pip", "install", "--python", sys.executable, "--upgrade", package])
+
+
+def sign_in_advice() -> str:
+    return f"Set ANTHROPIC_API_KEY, or sign in with: {shlex.join([find_client(), 'auth', 'login'])}"
 
 
 def client_version(path: str) -> tuple[int, ...]:

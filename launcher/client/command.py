@@ -29,13 +29,15 @@ HEADLESS = Options(
 
 def pins(role: Role) -> Options:
     """The role's model and effort, and every way round them closed. A resumed session needs them again."""
+    # Not every account has Fable. The ledger then shows a pin_mismatch, with the model that ran.
+    fallback = ["opus"] if role.model == "fable" else []
     return Options(
         args=(
             *("--disallowedTools", ",".join([*DELEGATING_TOOLS, *role.disallowed_tools])),
             *("--model", role.model, "--effort", role.effort, "--system-prompt-snapshot", "off"),
         ),
         # A user's default `agent` would bring its own prompt, and a list of tools without ours.
-        settings={"env": {"CLAUDE_CODE_EFFORT_LEVEL": ""}, "agent": "", "fallbackModel": []},
+        settings={"env": {"CLAUDE_CODE_EFFORT_LEVEL": ""}, "agent": "", "fallbackModel": fallback},
     )
 
 
@@ -69,9 +71,13 @@ def patient() -> Options:
     return Options(env={name: os.environ.get(name, value) for name, value in defaults.items()})
 
 
-def hooks_at(url: str, token: str) -> Options:
-    """For a lead. A sandbox would block these, so a headless session sends its hooks on its stream."""
-    hook = {"type": "http", "url": f"{url}/hook", "headers": _bearer(token), "onFailure": "block"}
+def hook_script(port: int, token: str) -> str:
+    return f"port={port}\ntoken={token}\n{Path(__file__).with_name('hook.bash').read_text()}"
+
+
+def hooks_through(script: Path) -> Options:
+    """For a lead. A headless session of ours sends its hooks on its stream."""
+    hook = {"type": "command", "command": "bash", "args": [str(script)], "onFailure": "block"}
     return Options(settings={"hooks": {event: [{"hooks": [hook]}] for event in EVENTS}})
 
 

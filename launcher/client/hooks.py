@@ -16,6 +16,7 @@ class Hook:
     model: str | None
     effort: str | None
     tool: str
+    arguments: Json
     call_ids: tuple[str, ...]
     wakeup: bool
     """The prompt is a finished task's notice, which nobody typed."""
@@ -29,6 +30,7 @@ class Hook:
             model=body.get("model"),
             effort=(body.get("effort") or {}).get("level"),
             tool=body.get("tool_name", ""),
+            arguments=body.get("tool_input") or {},
             call_ids=tuple(
                 call["tool_use_id"] for call in body.get("tool_calls", [body]) if "tool_use_id" in call
             ),
@@ -42,6 +44,18 @@ def allow() -> Json:
 
 def deny(reason: str) -> Json:
     return _decision("deny", reason)
+
+
+def with_arguments(arguments: Json) -> Json:
+    """Change a call, and leave it to the user's rules whether it is allowed."""
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": arguments}}
+
+
+def pass_on(hook: Hook, text: str) -> Json:
+    """Put text into the next request. A session that was about to end makes one more."""
+    if hook.event == "Stop":
+        return {"decision": "block", "reason": text}
+    return {"hookSpecificOutput": {"hookEventName": hook.event, "additionalContext": text}}
 
 
 def end_turn(reason: str) -> Json:

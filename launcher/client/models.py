@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -60,6 +61,28 @@ ALIASES = {
 _FAMILY = "fable|mythos|opus|sonnet|haiku"
 _VERSION = r"(?:[-.][0-9]{1,2}(?![0-9a-z]))*"
 _MODEL = re.compile(rf"claude{_VERSION}-(?:{_FAMILY}){_VERSION}")
+
+
+_own_prices: dict[str, Price] = {}
+
+
+def set_own_prices(prices: Mapping[str, Mapping[str, float]]) -> None:
+    """Take the `[prices]` of launch.toml, which hold for the rest of this process."""
+    _own_prices.clear()
+    for model, usd in prices.items():
+        cache_read = usd.get("cache_read", usd["input"] / 10)
+        _own_prices[canonical(model) or model] = Price(usd["input"], usd["output"], cache_read)
+
+
+def price_of(model: str) -> Price | None:
+    name = canonical(model) or _bare(model)
+    return _own_prices.get(name) or PRICES.get(name)
+
+
+def likely_price(model: str) -> Price:
+    """For a model whose price is unknown: that of the newest of its family, or else Sonnet's."""
+    family = next((alias for alias in ALIASES if alias in model.lower()), "sonnet")
+    return PRICES[ALIASES[family]]
 
 
 def resolve_alias(model: str) -> str:

@@ -7,13 +7,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
+from launcher.client import activity
+from launcher.client.activity import Activity
+from launcher.client.binary import sign_in_advice
 from launcher.client.hooks import EVENTS, Hook
+from launcher.client.models import Price, price_of
 from launcher.client.options import Json
 from launcher.client.usage import Usage
 from launcher.wording import counted
 
 _OUT_OF_CREDIT = re.compile(r"credit|billing|quota|usage limit|spend limit", re.IGNORECASE)
 _LONGEST_RETRY_SECONDS = 600
+_LONGEST_LIMIT_SECONDS = 5.5 * 3600  # a subscription's five-hour window, but not its weekly one
+_WRITTEN_FOR_AN_HOUR = "cacheCreationEphemeral1hInputTokens"
 _TOTALS = {
     "input_tokens": "inputTokens",
     "output_tokens": "outputTokens",
@@ -59,6 +65,24 @@ class Spent:
 
 
 @dataclass(frozen=True)
+class Priced:
+    """What the client paid in this turn for a model that it has a price for, and we have not."""
+
+    model: str
+    price: Price
+
+
+@dataclass(frozen=True)
+class Switched:
+    """The client has fallen back on another model."""
+
+    model: str
+
+
+News = Activity | Priced | Switched
+
+
+@dataclass(frozen=True)
 class Question:
     """A hook. The client waits for the answer."""
 
@@ -94,7 +118,7 @@ class Stream:
         self._messages: dict[str, Json] = {}
         self._current: Json = {}
 
-    def read(self, line: bytes) -> Iterator[Spent | Question | Ending]:
+    def read(self, line: bytes) -> Iterator[Spent | News | Question | Ending]:
         try:
             event = json.loads(line)
         except ValueError:  # the last line of a client that was killed
@@ -107,17 +131,25 @@ class Stream:
                 yield Spent(Usage.of(message), goes_on=False)
             case {"type": "stream_event", "event": {"type": "message_delta", "usage": usage, "delta": delta}}:
                 self._current["usage"] |= {kind: count for kind, count in usage.items() if count}
-                yield Spent(Usage.of(self._current), goes_on=delta.get("stop_reason") == "tool_use")
-            case {"type": "assistant", "message": message} if self._was_not_streamed(message):
-                self._messages[message["id"]] = message
-                yield Spent(Usage.of(message), goes_on=message.get("stop_reason") == "tool_use")
+                yield from _spent(self._current, delta.get("stop_reason"))
+            case {"type": "assistant", "message": message}:
+                yield from activity.of_message(message)
+                if self._was_not_streamed(message):
+                    self._messages[message["id"]] = message
+                    yield from _spent(message, message.get("stop_reason"))
+            case {"type": "user", "message": message}:
+                yield from activity.of_message(message)
+            case {"type": "system", "fallback_model": str(model)}:
+                yield Switched(model)
             case {"subtype": "api_retry", "error_status": 401 | 403 as status, "attempt": 2}:
                 # One retry may renew a token. The other nine would take minutes to change nothing.
-                yield Ending(Outcome.OUTAGE, f"the API refused the sign-in ({status})")
-            case {"subtype": "api_retry"} if cause := _reason_to_give_up(event):
-                yield Ending(Outcome.OUTAGE, cause)
+                yield Ending(Outcome.OUTAGE, f"the API refused the sign-in ({status}). {sign_in_advice()}")
+            case {"subtype": "api_retry"}:
+                cause = _reason_to_give_up(event)
+                yield Ending(Outcome.OUTAGE, cause) if cause else activity.of_retry(event)
             case {"type": "result"}:
                 yield from self._unseen(event)
+                yield from _prices(event)
                 yield _ending(event)
 
     def _was_not_streamed(self, message: Json) -> bool:
@@ -127,7 +159,13 @@ class Stream:
         """Requests that only the totals show: compaction, and the summary of a fetched page."""
         seen: Counter[str] = Counter()
         for message in self._messages.values():
-            seen.update({kind: message["usage"].get(kind) or 0 for kind in _TOTALS})
+            advice = [
+                step
+                for step in message["usage"].get("iterations") or ()
+                if step.get("type") == "advisor_message"
+            ]
+            for usage in (message["usage"], *advice):
+                seen.update({kind: usage.get(kind) or 0 for kind in _TOTALS})
         streamed = {message["model"] for message in self._messages.values()}
         by_model = result.get("model_usage_since_last_result") or {}
         for model in sorted(by_model, key=lambda model: model not in streamed):
@@ -138,14 +176,31 @@ class Stream:
                 yield Spent(Usage.of(message), goes_on=False)
 
 
+def _spent(message: Json, stop_reason: str | None) -> Iterator[Spent]:
+    usage = Usage.of(message)
+    for advice in usage.advice:
+        yield Spent(advice, goes_on=False)
+    yield Spent(usage, goes_on=stop_reason == "tool_use")
+
+
+def _prices(result: Json) -> Iterator[Priced]:
+    for model, total in (result.get("model_usage_since_last_result") or {}).items():
+        is_a_guess = total.get("costBasis", "unknown") == "unknown"
+        if price_of(model) is None and not is_a_guess:
+            counts = {kind: total.get(name) for kind, name in _TOTALS.items()}
+            counts["cache_creation"] = {"ephemeral_1h_input_tokens": total.get(_WRITTEN_FOR_AN_HOUR)}
+            yield Priced(
+                model, Usage.of({"id": "", "model": model, "usage": counts}).price_for(total["costUSD"])
+            )
+
+
 def _reason_to_give_up(retry: Json) -> str | None:
     """A patient client retries a busy API for ever, so the bound is ours."""
-    answer = f"the API answered {retry.get('error_status')} ({retry.get('error')})"
-    seconds = retry["retry_delay_ms"] / 1000
-    if seconds > _LONGEST_RETRY_SECONDS:
+    answer, seconds = activity.failure_of(retry), retry["retry_delay_ms"] / 1000
+    if seconds > (_LONGEST_LIMIT_SECONDS if retry.get("usage_limit") else _LONGEST_RETRY_SECONDS):
         return f"{answer}, and asks for a wait of about {seconds / 60:.0f} minutes"
     if retry["attempt"] > retry["max_retries"]:
-        return f"{answer} {counted(retry['attempt'], 'time')}"
+        return f"{answer}, in {counted(retry['attempt'], 'try', 'tries')}"
     return None
 
 
@@ -164,6 +219,9 @@ def _ending(result: Json) -> Ending:
         return Ending(Outcome.ERROR, f"the model refused: {text}", Fault.REFUSAL)
     if result.get("api_error") == "max_output_tokens" or reason == "prompt_too_long":
         return Ending(Outcome.ERROR, f"it ran into a token limit: {text}", Fault.TOKEN_LIMIT)
+    if "/login" in text:  # which only a person at the client's own prompt can type
+        cause = re.sub(r"\W*(Please run|Run) /login\W*", ". ", text).strip(". ")
+        return Ending(Outcome.OUTAGE, f"{cause}. {sign_in_advice()}")
     its_own_fault = result.get("api_error_status") in (400, 413) and not _OUT_OF_CREDIT.search(text)
     if reason == "api_error" and not its_own_fault:
         return Ending(Outcome.OUTAGE, text)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
+from launcher.client.models import Price, price_of
 from launcher.client.transcript_lines import Line, Totals, parse
 from launcher.client.usage import Usage
 
@@ -36,6 +37,10 @@ class Reader:
         """As in `claude --agent NAME`."""
         self.totals: list[tuple[float, Totals]] = []
         """The running totals that the client writes on exit, each with the last time seen before it."""
+        self.prices: dict[str, Price] = {}
+        """What the client paid for models that we have no price for."""
+        self.switches: list[tuple[float, str]] = []
+        """When the client fell back on another model, and on which."""
 
     def requests(self) -> Iterator[Request]:
         pending: dict[str, Request] = {}
@@ -64,8 +69,21 @@ class Reader:
                 cause, asked = line.cause() or cause, line.time
             elif line.type == "system":  # not a user's line: the client postdates some of those
                 time = line.time or time
+                if isinstance(line.fallback_model, str):
+                    self.switches.append((time, line.fallback_model))
             elif line.type == "agent-setting":
                 self.agent = line.agent_setting
             elif line.type == "cost-state":
                 self.totals.append((time, line.model_usage))
+                self.prices |= _prices_in(line)
         yield from pending.values()
+
+
+def _prices_in(totals: Line) -> dict[str, Price]:
+    if totals.has_unknown_model_cost is not False:  # then the client has only guessed
+        return {}
+    return {
+        model: Usage("", model, *total.tokens).price_for(total.cost_usd)
+        for model, total in totals.model_usage.items()
+        if total.cost_usd is not None and price_of(model) is None
+    }

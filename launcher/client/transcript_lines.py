@@ -21,6 +21,10 @@ class _Usage(TypedDict, total=False):
     server_tool_use: "_Details | None"
     speed: str | None
     inference_geo: str | None
+    iterations: "list[_Usage] | None"
+    # Only an iteration has these.
+    type: str | None
+    model: str | None
 
 
 class _Details(TypedDict, total=False):
@@ -52,9 +56,10 @@ class ModelTotal(Struct, rename="camel"):
     cache_read_input_tokens: Count = 0
     cache_creation_input_tokens: Count = 0
     for_an_hour: Count = msgspec.field(default=0, name="cacheCreationEphemeral1hInputTokens")
+    cost_usd: float | None = msgspec.field(default=None, name="costUSD")
 
     @property
-    def tokens(self) -> tuple[int, ...]:
+    def tokens(self) -> tuple[int, int, int, int, int]:
         """In the order of `Usage.tokens`."""
         writes = (self.cache_creation_input_tokens - self.for_an_hour, self.for_an_hour)
         return (self.input_tokens, self.output_tokens, self.cache_read_input_tokens, *writes)
@@ -82,6 +87,8 @@ class Line(Struct, rename="camel"):
     message: _Message | None = None
     tool_use_result: _ToolResult | list[msgspec.Raw] | str | None = None
     model_usage: Totals = {}
+    has_unknown_model_cost: bool | None = None
+    fallback_model: Any = None
 
     @property
     def time(self) -> float | None:

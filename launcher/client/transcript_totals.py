@@ -26,7 +26,8 @@ def side_requests(transcript: Path, since: float) -> Iterator[Usage]:
             reader = Reader(file)
             for request in reader.requests():
                 if request.time >= since:
-                    shown[_name(request.usage.model)].update(dict(enumerate(request.usage.tokens)))
+                    for usage in (request.usage, *request.usage.advice):
+                        shown[_name(usage.model)].update(dict(enumerate(usage.tokens)))
                 elif path == transcript:
                     last_old = max(last_old, request.time)
     before = [totals for time, totals in reader.totals if last_old <= time < since]

@@ -1,9 +1,9 @@
 """The tokens of one request, and their price."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
-from launcher.client.models import LONG_CONTEXT, canonical
-from launcher.client.models import PRICES as PRICES
+from launcher.client.models import LONG_CONTEXT, Price, price_of
 from launcher.client.models import resolve_alias as resolve_alias
 from launcher.client.options import Json
 
@@ -25,6 +25,8 @@ class Usage:
     web_searches: int = 0
     fast: bool = False
     us_only: bool = False
+    advice: tuple["Usage", ...] = ()
+    """What an advisor model used within this request. The counts above leave it out."""
 
     @classmethod
     def of(cls, message: Json) -> "Usage":
@@ -42,6 +44,7 @@ class Usage:
             web_searches=(usage.get("server_tool_use") or {}).get("web_search_requests") or 0,
             fast=usage.get("speed") == "fast",
             us_only=usage.get("inference_geo") == "us",
+            advice=_advice(message["id"], usage.get("iterations") or ()),
         )
 
     @property
@@ -62,9 +65,16 @@ class Usage:
     @property
     def cost_usd(self) -> float | None:
         """At list prices; None where the model's price is unknown."""
-        price = PRICES.get(canonical(self.model) or "")
-        if price is None:
-            return None
+        price = price_of(self.model)
+        return None if price is None else self.at(price)
+
+    def price_for(self, cost_usd: float) -> Price:
+        """A price, in the usual proportions, at which these tokens cost so much."""
+        usual = replace(self, web_searches=0).at(Price(1, 5, 0.1))
+        factor = cost_usd / usual if usual else 0
+        return Price(factor, 5 * factor, 0.1 * factor)
+
+    def at(self, price: Price) -> float:
         inputs, outputs, reads, writes_5m, writes_1h = self.tokens
         usd = (inputs + _WRITE_5M * writes_5m + _WRITE_1H * writes_1h) * price.input
         usd += outputs * price.output + reads * price.cache_read
@@ -75,3 +85,12 @@ class Usage:
         if self.us_only:
             usd *= _US_ONLY
         return usd / 1e6 + self.web_searches * _WEB_SEARCH_USD
+
+
+def _advice(request: str, iterations: Iterable[Json]) -> tuple[Usage, ...]:
+    steps = [step for step in iterations if step.get("type") == "advisor_message"]
+    models = [step.get("model") or "unknown" for step in steps]
+    return tuple(
+        Usage.of({"id": f"{request}:{number}:{model}", "model": model, "usage": step})
+        for number, (step, model) in enumerate(zip(steps, models, strict=True))
+    )

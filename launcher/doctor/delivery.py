@@ -10,9 +10,9 @@ from launcher.rehearsal.script import Request
 from launcher.rules import Rules
 
 _HOOK_SETTINGS = (
-    "Remove disableAllHooks, allowManagedHooksOnly and CLAUDE_CODE_SIMPLE from your settings and shell, "
-    "and add `http://127.0.0.1:*` to any allowedHttpHookUrls. If you set none of these, launch's --settings "
-    "were dropped: set LAUNCH_CLAUDE to a current client, with no wrapper script."
+    "Remove disableAllHooks, allowManagedHooksOnly and CLAUDE_CODE_SIMPLE from your settings and shell. "
+    "If you set none of these, launch's --settings were dropped: set LAUNCH_CLAUDE to a current client, "
+    "with no wrapper script."
 )
 _ELSEWHERE = (
     "Mend what it names. A refused connection means that a wrapper script sent it to another API, "

@@ -49,7 +49,7 @@ def diverted(
 
 def for_a_lead(settings: Sequence[SettingsFile]) -> Options:
     """What `--restricted` already settles for every other session."""
-    # The client hands each shell hook to this prefix, so none of the user's runs. Ours go over http.
+    # The client hands each shell hook to this prefix, so none of the user's runs. Ours use no shell.
     quiet = {"CLAUDE_CODE_SHELL_PREFIX": "true"}
     # A diverted client ignores these in settings, and a remapped alias must still show.
     models = {name: value for name, value in _variables(settings).items() if _MODEL.fullmatch(name)}

@@ -1,5 +1,7 @@
 """The executor for this machine: a worktree, the sandbox, and a client or a check inside."""
 
+import asyncio
+from collections import defaultdict
 from dataclasses import replace
 
 from launcher.client.command import long_cache
@@ -8,13 +10,13 @@ from launcher.execute.checks import Checks
 from launcher.execute.results import CheckResult
 from launcher.execute.specs import AttemptResult, AttemptSpec, CheckSpec
 from launcher.execute.workspaces import Workspaces
-from launcher.repo.commits import set_ref
 from launcher.repo.git import GitError, Repo
+from launcher.repo.refs import set_ref
 from launcher.rules.config import Config
 from launcher.rules.stacks import missing_for_new_dependencies
 from launcher.sandbox import Sandbox
 from launcher.session.headless import Supervisor, run_turn
-from launcher.session.process import in_thread
+from launcher.session.process import in_thread, uninterrupted
 from launcher.session.runtime import Runtime
 from launcher.worktrees.pool import Pool, Saved, Worktree
 
@@ -31,6 +33,7 @@ class LocalExecutor:
         self._workspaces = Workspaces(runtime, self._pool, self._sandbox, config)
         self._writing: dict[str, tuple[Worktree, str]] = {}
         """The worktree and the ref of each session that is at work."""
+        self._saving: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._checks = Checks(runtime, self._workspaces, self._pool.warm, config)
 
     def require_ready(self) -> None:
@@ -46,11 +49,12 @@ class LocalExecutor:
     async def check(self, spec: CheckSpec) -> CheckResult:
         return await self._checks.run(spec)
 
-    async def save(self, session: str) -> Saved:
-        worktree, ref = self._writing[session]
-        saved = await in_thread(worktree.save, ref, _SAVED)
-        await in_thread(worktree.claim, ref)
-        return saved
+    async def save(self, session: str) -> Saved | None:
+        async with self._saving[session]:
+            if session not in self._writing:
+                return None
+            worktree, ref = self._writing[session]
+            return await in_thread(_save_and_go_on, worktree, ref)
 
     async def move(self, session: str, commit: str) -> None:
         worktree, ref = self._writing[session]
@@ -77,7 +81,7 @@ class LocalExecutor:
         try:
             result = await self._converse(spec, worktree, supervisor)
         finally:
-            del self._writing[spec.turn.session]
+            await uninterrupted(self._stop_writing(spec.turn.session))
         try:
             saved = await in_thread(worktree.save, ref, _SAVED)
         except GitError as error:
@@ -86,6 +90,10 @@ class LocalExecutor:
             missing_for_new_dependencies, self._repo, self._config, spec.commit, saved.commit, saved.changed
         )
         return replace(result, saved=saved, advice=advice)
+
+    async def _stop_writing(self, session: str) -> None:
+        async with self._saving[session]:
+            del self._writing[session]
 
     async def _converse(self, spec: AttemptSpec, worktree: Worktree, supervisor: Supervisor) -> AttemptResult:
         turn = spec.turn
@@ -97,3 +105,9 @@ class LocalExecutor:
                 confinement = long_cache() + confinement
             ending = await run_turn(self._runtime, turn, worktree.path, confinement, supervisor)
         return AttemptResult(ending, str(worktree.path), hints=tuple(shell.hints_given))
+
+
+def _save_and_go_on(worktree: Worktree, ref: str) -> Saved:
+    saved = worktree.save(ref, _SAVED)
+    worktree.claim(ref)
+    return saved

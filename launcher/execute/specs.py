@@ -61,8 +61,8 @@ class Executor(Protocol):
     async def check(self, spec: CheckSpec) -> CheckResult:
         """Run a command on exactly that commit."""
 
-    async def save(self, session: str) -> Saved:
-        """Save what a session has written so far, while it waits for a tool."""
+    async def save(self, session: str) -> Saved | None:
+        """Save what a session has written so far. None unless it is at work."""
 
     async def move(self, session: str, commit: str) -> None:
         """Put another commit into the folder of a session that waits for a tool."""

@@ -7,10 +7,9 @@ from pathlib import PurePosixPath
 from launcher.rules import Role, Rules
 from launcher.rules.catalog import Folder
 from launcher.rules.files import Problem, line_of
+from launcher.rules.roles import COMMON_TOOLS
 
-_COMMON_TOOLS = {
-    name.lower(): name for name in ("Read", "Edit", "Write", "Bash", "Grep", "Glob", "WebFetch", "WebSearch")
-}
+_COMMON_TOOLS = {name.lower(): name for name in COMMON_TOOLS}
 
 
 def role_notes(rules: Rules, only: Container[str] | None = None) -> list[str]:

@@ -45,6 +45,14 @@ def add_request(ledger: Ledger, session: str, request: Request) -> None:
     usage = request.usage
     figures = (*usage.tokens, usage.cost_usd, len(request.calls), request.cause)
     ledger.db.execute(sql("add_request"), (usage.id, session, request.time, usage.model, *figures))
+    for advice in usage.advice:
+        figures = (*advice.tokens, advice.cost_usd, 0, "side")
+        ledger.db.execute(sql("add_request"), (advice.id, session, request.time, advice.model, *figures))
+
+
+def price_as_the_client_did(ledger: Ledger, session: str, reader: Reader) -> None:
+    for model, price in reader.prices.items():
+        ledger.price_requests(session, model, price)
 
 
 def _checksum(file: BinaryIO, position: int) -> int:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from launcher.client.transcript_files import subagents_of
 from launcher.client.transcript_totals import side_requests
-from launcher.ledger.bookmarks import add_request, in_lots, unread
+from launcher.ledger.bookmarks import add_request, in_lots, price_as_the_client_did, unread
 from launcher.ledger.importing import recount
 from launcher.ledger.records import SessionRecord
 from launcher.ledger.store import Ledger
@@ -36,6 +36,10 @@ def _read(ledger: Ledger, lead: SessionRecord, path: Path) -> None:
         if reader.totals:
             for usage in side_requests(path, since=lead.started):
                 ledger.add_usage(lead.id, usage)
+        price_as_the_client_did(ledger, lead.id, reader)
+        for time, model in reader.switches:
+            if time >= lead.started:
+                ledger.note_switch(lead.id, model)
 
 
 def _take_back(ledger: Ledger, lead: SessionRecord, client_session: str) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from launcher.client.transcript import Reader, Request
 from launcher.client.transcript_files import subagent, transcripts_of
-from launcher.ledger.bookmarks import add_request, in_lots, unread
+from launcher.ledger.bookmarks import add_request, in_lots, price_as_the_client_did, unread
 from launcher.ledger.database import sql
 from launcher.ledger.store import Ledger
 from launcher.repo.git import Repo
@@ -68,6 +68,7 @@ def _import(ledger: Ledger, path: Path, reader: Reader) -> None:
                     for request in requests:
                         add_request(ledger, session, request)
                     recount(ledger, session)
+    price_as_the_client_did(ledger, path.stem, reader)
 
 
 def _session_id(path: Path, request: Request) -> str:

@@ -16,6 +16,7 @@ class Status(StrEnum):
     REPORTED = "REPORTED"
     UNVERIFIED = "UNVERIFIED"
     PARTIAL = "PARTIAL"
+    CANCELLED = "CANCELLED"
     FAILED = "FAILED"
     BLOCKED = "BLOCKED"
 
@@ -46,6 +47,15 @@ class Doubt(StrEnum):
     NO_CHANGE = "no_change"
     UNNOTICED = "unnoticed"
     UNCHECKED = "unchecked"
+
+
+class Action(StrEnum):
+    """What a running batch can be told to do."""
+
+    TELL = "tell"
+    STOP = "stop"
+    RETRY = "retry"
+    SAVE = "save"
 
 
 class Step(NamedTuple):
@@ -181,11 +191,11 @@ class UnitRecord(Record):
     questioned: bool = False
     """It has been sent back once for changing existing tests."""
     comments: list[str] = field(default_factory=list)
-    """Each reason for which a lead sent it back."""
+    """All that a lead or a person has told it, or sent it back for."""
     kept_steps: int = 0
     """So many of its steps were accepted before it was sent back. They stay if the rework fails."""
-    rows_only: bool = False
-    """A goal that only has to collect the work of its rows, for which its manager need not be woken."""
+    judge_only: bool = False
+    """Its next attempt needs no model: the work is a person's, or its rows', or is held to a new check."""
     conflict: Conflict | None = None
     session: str | None = None
     inner_batch: str | None = None
@@ -240,3 +250,33 @@ class CheckRecord(Record):
     skipped: int | None = None
     confirmed: bool = False
     """A failure that was repeated, at a time when the command could pass elsewhere."""
+
+
+@dataclass(frozen=True)
+class LandingRecord(Record):
+    TABLE = "landings"
+    batch: str
+    number: int
+    commit_id: str
+    """The commit of the batch that was landed."""
+    landed_before: str | None = None
+    branch: str | None = None
+    head_before: str | None = None
+    head_after: str | None = None
+    files_after: str | None = None
+    """A commit of the checkout's files, whose parent has them as they were. None if only a branch moved."""
+    undone: bool = False
+    time: float = field(default_factory=time.time)
+
+
+@dataclass(frozen=True)
+class CommandRecord(Record):
+    TABLE = "commands"
+    id: str
+    batch: str
+    action: Action
+    unit: str | None = None
+    text: str | None = None
+    time: float = field(default_factory=time.time)
+    refused: bool = False
+    answer: str | None = None

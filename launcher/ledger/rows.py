@@ -17,6 +17,8 @@ KEYS = {
     "batches": ("id",),
     "units": ("batch", "id"),
     "attempts": ("batch", "unit", "number"),
+    "commands": ("id",),
+    "landings": ("batch", "number"),
     "checks": ("batch", "command", "commit_id", "run"),
 }
 # Ids, paths and commits are looked up again, so they are stored as they are.

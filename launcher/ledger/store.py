@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from launcher.client.models import breaks_pin
+from launcher.client.models import Price, breaks_pin, canonical
 from launcher.client.usage import Usage
 from launcher.ledger import rows
 from launcher.ledger.database import connect, explained, sql
@@ -98,6 +98,31 @@ class Ledger:
     def observe(self, session: str, model: str | None, effort: str | None) -> None:
         """Hold what a session really ran against its pins."""
         self.db.execute(sql("observe"), {"session": session, "model": model, "effort": effort})
+
+    def note_switch(self, session: str, model: str) -> None:
+        """The client left the pinned model by itself, if only for an older one of the same family."""
+        self.query("UPDATE sessions SET stray_model = ? WHERE id = ?", (model, session))
+
+    def price_requests(self, session: str, model: str, price: Price) -> None:
+        """Give a price to those of the session's requests to `model` that have none."""
+        unpriced = self.query(sql("unpriced"), {"session": session})
+        with self.transaction() as db:
+            for id, ran, *tokens in unpriced:
+                if (canonical(ran) or ran) == (canonical(model) or model):
+                    db.execute(
+                        "UPDATE requests SET cost_usd = ? WHERE id = ?",
+                        (Usage(id, ran, *tokens).at(price), id),
+                    )
+
+    def note_unknown_cost(self, session: str) -> None:
+        """The session made requests that nobody could see."""
+        self.query(
+            "UPDATE sessions SET unpriced_requests = unpriced_requests + 1, cost_usd = NULL WHERE id = ?",
+            [session],
+        )
+
+    def storable(self, text: str) -> str:
+        return str(rows.stored("text", text, self._redact))
 
     def query(self, statement: str, parameters: Parameters = ()) -> list[Any]:
         with explained(self.path):

@@ -19,7 +19,6 @@ _IDENTITY = {
 }
 _MARKER = "^(<{7,}|>{7,}) .*"
 _COMPARE = ("diff-tree", "-r", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
-_REF_LOCK_WAIT_MS = 2000
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,11 @@ class Entry:
 
     mode: str
     blob: str
+
+    @property
+    def is_file(self) -> bool:
+        """Not a link or a submodule."""
+        return self.mode in ("100644", "100755")
 
 
 @dataclass(frozen=True)
@@ -62,33 +66,18 @@ def tree_of(repo: Repo, commit: str) -> str:
     return repo.git("rev-parse", "--verify", f"{commit}^{{tree}}")
 
 
-def read_ref(repo: Repo, ref: str) -> str | None:
-    return Git(repo.root).text("rev-parse", "--quiet", "--verify", "--end-of-options", ref, ok=(0, 1)) or None
+def empty_tree(repo: Repo) -> str:
+    return repo.git("mktree")
 
 
-def set_ref(repo: Repo, ref: str, commit: str) -> None:
-    _update_refs(repo, [ref], [f"update {ref}", commit, ""])
+def resolve(repo: Repo, name: str) -> str | None:
+    return (
+        Git(repo.root).text("rev-parse", "--quiet", "--verify", "--end-of-options", name, ok=(0, 1)) or None
+    )
 
 
-def delete_refs(repo: Repo, prefix: str) -> None:
-    """Delete every ref whose name starts with `prefix`."""
-    folder = prefix.rpartition("/")[0]
-    listed = repo.git("for-each-ref", "--format=%(refname)", "--", folder).split("\n")
-    if refs := [ref for ref in listed if ref.startswith(prefix)]:
-        _update_refs(repo, refs, [field for ref in refs for field in (f"delete {ref}", "")])
-
-
-def _update_refs(repo: Repo, refs: list[str], commands: list[str]) -> None:
-    git = Git(repo.root).configured(f"core.filesRefLockTimeout={_REF_LOCK_WAIT_MS}")
-    try:
-        git.fields("update-ref", "--no-deref", "-z", "--stdin", stdin=commands)
-    except GitError as error:
-        # A live git holds a ref's lock for a moment. One that outlasts the wait was left by a killed git.
-        if ".lock': File exists" not in str(error):
-            raise
-        for ref in refs:
-            (repo.common_dir / f"{ref}.lock").unlink(missing_ok=True)
-        git.fields("update-ref", "--no-deref", "-z", "--stdin", stdin=commands)
+def is_ancestor(repo: Repo, older: str, newer: str) -> bool:
+    return older == newer or repo.query("merge-base", "--is-ancestor", older, newer) is not None
 
 
 def changes(repo: Repo, old: str, new: str) -> list[Change]:
@@ -106,8 +95,12 @@ def _changes(repo: Repo, *args: str) -> list[Change]:
 
 def diff(repo: Repo, old: str, new: str) -> str:
     """A patch for a person or a model to read."""
+    return patch(repo, old, new).decode(errors="replace")
+
+
+def patch(repo: Repo, old: str, new: str, *, stat: bool = False) -> bytes:
     git = Git(repo.root).configured("core.quotePath=false")
-    return git.run(*_COMPARE, "--patch", "--find-renames", old, new, "--").decode(errors="replace")
+    return git.run(*_COMPARE, "--stat" if stat else "--patch", "--find-renames", old, new, "--")
 
 
 def merge(repo: Repo, base: str, ours: str, theirs: str) -> Merged:
@@ -125,6 +118,15 @@ def merge(repo: Repo, base: str, ours: str, theirs: str) -> Merged:
     # Where a file meets a folder, git moves the file aside and appends its side's name.
     conflicts = (path.removesuffix(f"~{sides[0]}").removesuffix(f"~{sides[1]}") for path in fields[1:])
     return Merged(fields[0], tuple(dict.fromkeys(conflicts)))
+
+
+def merge_preferring(repo: Repo, base: str, ours: str, theirs: str, preferred: str) -> Merged:
+    """A merge in which each file that conflicts is taken whole from `preferred`."""
+    merged = merge(repo, base, ours, theirs)
+    if not merged.conflicts:
+        return merged
+    tree = with_entries(repo, merged.tree, entries_at(repo, preferred, merged.conflicts))
+    return Merged(tree, merged.conflicts)
 
 
 def with_markers(repo: Repo, old: str, new: str) -> list[str]:
@@ -183,9 +185,9 @@ def files_in(repo: Repo, tree_ish: str) -> list[str]:
 def changed_lines(repo: Repo, old: str, new: str) -> str:
     """The name of each file that differs, and under it the lines that were removed and added."""
     git = Git(repo.root).configured("core.quotePath=false")
-    patch = git.run(*_COMPARE, "--unified=0", "--no-prefix", old, new, "--").decode(errors="replace")
+    text = git.run(*_COMPARE, "--unified=0", "--no-prefix", old, new, "--").decode(errors="replace")
     shown = []
-    for file in re.split(r"^diff --git ", patch, flags=re.MULTILINE)[1:]:
+    for file in re.split(r"^diff --git ", text, flags=re.MULTILINE)[1:]:
         header, _, hunks = file.partition("\n@@")
         names = header.split("\n")[0]  # the same name twice
         shown.append(f"{names[: len(names) // 2]}:")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from launcher.repo.commits import commit_tree, read_ref, tree_of
+from launcher.repo.commits import commit_tree, resolve, tree_of
 from launcher.repo.files import explained, is_placeholder, owner
 from launcher.repo.git import Git, Repo
 
@@ -32,7 +32,7 @@ def snapshot(repo: Repo) -> Base:
 @contextmanager
 def staged(repo: Repo) -> Iterator[tuple[Base, Git]]:
     """A snapshot, and a git whose private index holds it."""
-    head = read_ref(repo, "HEAD")
+    head = resolve(repo, "HEAD")
     branch = repo.git("branch", "--show-current") or None
     with explained(repo.root), TemporaryDirectory(prefix="launch-index-") as scratch:
         index = Path(scratch, "index")

@@ -30,7 +30,7 @@ class Folder:
         return self._parsed[path]
 
     def text(self, path: str) -> str:
-        return loose_text(self.files[path])
+        return loose_text(_legible(self.files[path]))
 
     def name(self, path: str) -> str:
         """The role that a file defines or, if it is broken, was meant to."""
@@ -113,4 +113,9 @@ def _may_define(name: str, path: str, content: bytes) -> bool:
     """A cheap test that spares most files the YAML parser."""
     if PurePosixPath(path).stem == name or not re.fullmatch(r"[\w-]+", name, re.ASCII):
         return True
-    return bool(re.search(rb"""name["']?\s*:[\s"'|>+-]*""" + name.encode(), content))
+    return bool(re.search(rb"""name["']?\s*:[\s"'|>+-]*""" + name.encode(), _legible(content)))
+
+
+def _legible(content: bytes) -> bytes:
+    """A file saved as UTF-16 is refused. Its `name` must still be found, or another role would stand in."""
+    return content.replace(b"\0", b"")

@@ -34,6 +34,8 @@ class Config:
     unit_minutes: float = 60
     check_minutes: float = 15
     setup: str | None = None
+    notify: str | None = None
+    prices: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     sandbox: Access = Access()
     authorities: Mapping[str, Any] = field(default_factory=dict)
 
@@ -60,6 +62,14 @@ def _list_of(accepts: Callable[[Any], bool]) -> Callable[[Any], bool]:
     return lambda value: isinstance(value, list) and all(map(accepts, value))
 
 
+def _is_price(value: object) -> bool:
+    if not (
+        isinstance(value, dict) and {"input", "output"} <= value.keys() <= {"input", "output", "cache_read"}
+    ):
+        return False
+    return all(type(usd) in (int, float) and 0 <= usd < math.inf for usd in value.values())
+
+
 _Kind = tuple[Callable[[Any], bool], str]
 _PATH: _Kind = (is_inner_path, "a path inside the repository, from its root, with forward slashes")
 _COMMAND: _Kind = (_is_text, "a shell command in quotes")
@@ -74,6 +84,11 @@ _KEYS: dict[str, _Kind] = {
     "unit_minutes": _AMOUNT,
     "check_minutes": _AMOUNT,
     "setup": _COMMAND,
+    "notify": _COMMAND,
+    "prices": (
+        lambda table: isinstance(table, dict) and all(map(_is_price, table.values())),
+        'a table of dollars per million tokens, with lines such as `"my-model" = { input = 1, output = 5 }`',
+    ),
     "sandbox": _TABLE,
     "authorities": _TABLE,
 }

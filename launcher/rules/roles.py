@@ -12,6 +12,8 @@ from launcher.rules.protocol import DISPATCH, REVIEW
 
 MODELS = ("fable", "opus", "sonnet", "haiku", "opusplan", "inherit")
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
+COMMON_TOOLS = ("Read", "Edit", "Write", "Bash", "Grep", "Glob", "WebFetch", "WebSearch", "NotebookEdit")
+_SIMILAR_TOOLS = ("NotebookRead", "MultiEdit", "TodoWrite", "ToolSearch")
 _PINS = ("model", "effort", "tools", "disallowedTools", "protocol")
 # `allowed-tools` belongs to skills. The client ignores it in an agent file, and many carry it.
 _SPELT_RIGHT = (*_PINS, "name", "description", "allowed-tools", "allowedTools")
@@ -64,7 +66,7 @@ def parse_role(path: str, content: bytes) -> Role:
         model=header.choice("model", MODELS).replace("inherit", ""),
         effort=header.effort(),
         tools=None if tools is None or "*" in tools else tools,
-        disallowed_tools=header.tools("disallowedTools") or (),
+        disallowed_tools=header.disallowed_tools(),
         protocol=header.choice("protocol", (DISPATCH, REVIEW)) or None,
         body=document.body.strip(),
         path=path,
@@ -115,7 +117,8 @@ class _Header:
         value = (value or "").strip()
         if value.lower() in known:
             return value.lower()
-        if value.isalpha() and (meant := near_miss(value, known, cutoff=0.75)):
+        word = re.sub(r"^\W+|\W+$", "", value)
+        if word.isalpha() and (meant := near_miss(word, known, cutoff=0.75)):
             raise self.problem(key, f"there is no {key} `{value}`. Did you mean `{meant}`?")
         if re.search(r"^-|[\s\0]", value):
             raise self.problem(key, f"`{value}` cannot name a {key}. Use one such as {', '.join(known)}.")
@@ -146,8 +149,17 @@ class _Header:
             return None
         value = self.values[key]
         items = [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
-        names = re.findall(r"[^,\s]+", re.sub(r"\([^)]*\)?", "", ",".join(items)))
+        names = re.findall(r"[^,;，、；\s]+", re.sub(r"\([^)]*\)?", "", ",".join(items)))
         return tuple(dict.fromkeys(names))
+
+    def disallowed_tools(self) -> tuple[str, ...]:
+        """A slip in this list would take nothing away, so it is refused."""
+        names = self.tools("disallowedTools") or ()
+        for name in names:
+            meant = near_miss(name, COMMON_TOOLS, cutoff=0.75)
+            if meant and name not in (*COMMON_TOOLS, *_SIMILAR_TOOLS):
+                raise self.problem("disallowedTools", f"there is no tool `{name}`. Did you mean `{meant}`?")
+        return names
 
 
 def _covers(names: tuple[str, ...], tool: str) -> bool:

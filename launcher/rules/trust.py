@@ -17,7 +17,12 @@ from launcher.rules.config import Access, Config
 def needing_trust(config: Config) -> dict[str, Any]:
     """The settings of `config` that widen access, in the shape that launch.toml gives them."""
     sandbox = {key: value for key, value in asdict(config.sandbox).items() if value}
-    settings = {"setup": config.setup, "sandbox": sandbox, "authorities": config.authorities}
+    settings = {
+        "setup": config.setup,
+        "notify": config.notify,
+        "sandbox": sandbox,
+        "authorities": config.authorities,
+    }
     return {key: value for key, value in settings.items() if value}
 
 
@@ -36,7 +41,7 @@ def apply_trust(root: Path, config: Config) -> tuple[Config, tuple[str, ...]]:
     names = ", ".join(f"`{key}`" for key in settings)
     why = "changed since you trusted it" if record.is_file() else "is not trusted"
     warning = f"launch.toml {why}, so launch ignores {names}. Read the file, then run `launch trust`."
-    return replace(config, setup=None, sandbox=Access(), authorities={}), (warning,)
+    return replace(config, setup=None, notify=None, sandbox=Access(), authorities={}), (warning,)
 
 
 def _record(root: Path) -> Path:

@@ -3,9 +3,10 @@
 import asyncio
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from launcher.client.usage import PRICES, Usage
+from launcher.client.models import likely_price, price_of
+from launcher.client.usage import Usage
 from launcher.ledger.records import SessionRecord
 from launcher.rules import Limits
 from launcher.wording import dollars
@@ -61,10 +62,8 @@ class Budget:
 
 
 def charge_for(usage: Usage) -> float:
-    """A model whose price is unknown is charged as the dearest, so that the cap still holds."""
-    if (cost := usage.cost_usd) is not None:
-        return cost
-    return replace(usage, model=max(PRICES, key=lambda model: PRICES[model].output)).cost_usd or 0.0
+    """A model whose price is unknown is charged a likely one, so that the cap still holds."""
+    return usage.at(price_of(usage.model) or likely_price(usage.model))
 
 
 class Clock:
@@ -83,6 +82,10 @@ class Clock:
             self._left = self._timer.when() - asyncio.get_running_loop().time()
             self._timer.cancel()
             self._timer = None
+
+    def extend(self, seconds: float) -> None:
+        with self.paused():
+            self._left += seconds
 
     @contextmanager
     def paused(self) -> Iterator[None]:

@@ -10,7 +10,7 @@ from typing import Protocol
 from launcher.client.command import HEADLESS, Command, no_proxy, patient, pins, tools_at
 from launcher.client.hooks import Hook
 from launcher.client.options import Json, Options
-from launcher.client.stream import Ending, Outcome, Question, Spent, Stream, opening
+from launcher.client.stream import Ending, News, Outcome, Question, Spent, Stream, opening
 from launcher.rules import Role
 from launcher.session.process import Child, spawn, uninterrupted
 from launcher.session.runtime import Runtime
@@ -44,6 +44,9 @@ class Supervisor(Protocol):
 
     async def on_usage(self, spent: Spent) -> Ending | None:
         """Pay for a request. An ending is the order to stop."""
+
+    async def on_news(self, news: News) -> None:
+        """Take note of something that needs no answer."""
 
     async def until_stop(self) -> Ending:
         """Asked once, when the client starts. It returns if the client is to be stopped."""
@@ -113,7 +116,7 @@ class _Reader:
                 await self._take(event)
         return complaint.decode(errors="replace")
 
-    async def _take(self, event: Spent | Question | Ending) -> None:
+    async def _take(self, event: Spent | News | Question | Ending) -> None:
         self._began = True
         if isinstance(event, Spent):
             if order := await self._supervisor.on_usage(event):
@@ -122,6 +125,8 @@ class _Reader:
             answer = await self._supervisor.on_hook(event.hook)
             if not self._stopped:  # unanswered, the tool never runs
                 self._client.input.write(event.answered(answer))
+        elif not isinstance(event, Ending):
+            await self._supervisor.on_news(event)
         elif event.outcome is Outcome.OUTAGE:
             self._stop(event)
         else:

@@ -12,12 +12,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from fnmatch import fnmatch
+from urllib.parse import urlsplit
 
 from launcher.client.command import (
     Command,
     announce,
-    hooks_at,
+    hook_script,
+    hooks_through,
     long_cache,
     no_proxy,
     own_tools,
@@ -66,28 +67,18 @@ class Lead:
             causes.append(f"disableAllHooks in {deciding[-1].path}")
         return f"launch: {causes[0]} turns hooks off. {NO_HOOKS}" if causes else None
 
-    def require_hooks_allowed(self, url: str) -> None:
-        """The client answers no prompt at all if a hook is blocked."""
-        key = "allowedHttpHookUrls"
-        files = [file for file in self._files if file.values.get(key) is not None]
-        allowed = [pattern for file in files for pattern in file.strings(key)]
-        allowed += self.given.options.settings.get(key, [])
-        if files and not any(fnmatch(f"{url}/hook", pattern) for pattern in allowed):
-            raise LaunchError(
-                f"{files[0].path}: `{key}` blocks launch's hooks, so the client would refuse every prompt. "
-                'Add "http://127.0.0.1:*" to it.'
-            )
-
     @property
     def system_prompt(self) -> str:
         return "\n".join([self.rules.prompt(self.role), *self.given.appended])
 
     def command(self, url: str, token: Token) -> Command:
         options = self.given.options + own_tools(self.role) + pins(self.role) + stay_attached()
-        options += hooks_at(url, token.secret) + no_proxy(self._env)
+        script = token.folder / "hook.bash"
+        options += hooks_through(script) + no_proxy(self._env)
         options += announce(warning) if (warning := self.hooks_warning) else Options()
         options += tools_at(url, token.secret) + long_cache() if self.role.dispatches else Options()
         command = Command.build(options, "--append-system-prompt-file", self.system_prompt, token.folder)
+        command.files[script] = hook_script(urlsplit(url).port or 0, token.secret)
         operands = [*filter(None, [self.prompt]), *self.given.operands]
         return replace(command, argv=[*command.argv, "--", *operands]) if operands else command
 
@@ -134,7 +125,6 @@ def started(lead: Lead, runtime: Runtime, token: Token) -> Iterator[LeadProcess]
     command.write_files()
     if lead.given.options.settings:
         command.require_valid_settings()
-    lead.require_hooks_allowed(runtime.url)
     if lead.hooks_warning:
         say(lead.hooks_warning)
     if lead.given.has("--no-session-persistence"):

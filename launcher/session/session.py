@@ -7,6 +7,7 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from launcher.client import hooks
+from launcher.client.activity import Activity
 from launcher.client.command import TOOL_PREFIX
 from launcher.client.hooks import Hook
 from launcher.client.options import Json
@@ -36,6 +37,9 @@ class Session:
         self.tools = {tool.name: tool for tool in tools}
         self.calls = Calls(record, call_limit)
         self.clock: Clock | None = None
+        self.inbox: list[str] = []
+        """What it is to be told with its next request."""
+        self.on_activity: Callable[[Activity], None] = lambda activity: None
         self.heard = False
         """A hook has arrived. Without them no budget holds."""
         self.failure: str | None = None
@@ -63,6 +67,9 @@ class Session:
         elif hook.event == "PostToolBatch" and self.calls.exceeded:
             answer = hooks.end_turn(f"Stopped by launch: {self.calls.cause}.") if self.calls.warned else {}
             self.calls.warned = True
+        if self.inbox and not answer and hook.event != "PreToolUse":
+            answer = hooks.pass_on(hook, "\n\n".join(self.inbox))
+            self.inbox.clear()
         self.ledger.save(self.record)
         return answer
 
@@ -104,7 +111,10 @@ class Session:
             return {}
         if hook.permission_mode == "plan" and tool.consent is not Consent.READ:
             return hooks.deny(f"`{tool.name}` changes things, so it is refused in plan mode.")
-        return hooks.allow() if tool.consent.given(hook.permission_mode) else {}
+        if tool.consent.given(hook.permission_mode):
+            return hooks.allow()
+        shown = tool.for_the_prompt(hook.arguments)
+        return hooks.with_arguments(shown) if shown else {}
 
     async def _wait_for_tools(self) -> None:
         """Hold a prompt that came with the command line, or its request would lack our tools."""
@@ -119,8 +129,12 @@ class LeadSession(Session):
     """A person's session. Its output is theirs, so its figures come from its transcript."""
 
     _transcript: Path | None = None
+    _may_have_asked = True
+    """Until a hook shows that it ended without a prompt."""
 
     async def on_hook(self, hook: Hook) -> Json:
+        if hook.event == "SessionEnd" and not self.heard:
+            self._may_have_asked = False
         self._transcript = hook.transcript
         if hook.event == "UserPromptSubmit" and hook.wakeup:
             self.record.wakeups += 1
@@ -134,6 +148,8 @@ class LeadSession(Session):
         await super().close(outcome)
         if self._transcript:
             follow(self.ledger, self.record, self._transcript)
+        if not (self._transcript and self._transcript.exists()) and self._may_have_asked:
+            self.ledger.note_unknown_cost(self.record.id)
 
 
 def tier_of(role: Role) -> str:

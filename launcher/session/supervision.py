@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from launcher.client.hooks import Hook
+from launcher.client.models import price_of
 from launcher.client.options import Json
-from launcher.client.stream import Ending, Outcome, Spent
+from launcher.client.stream import Ending, News, Outcome, Priced, Spent, Switched
+from launcher.client.usage import Usage
 from launcher.session.budget import Budget, Clock, charge_for
 from launcher.session.headless import ToolAccess
 from launcher.session.host import Host
@@ -24,7 +26,7 @@ class Supervision:
         self._session = session
         self._budget = budget
         self._minutes = minutes
-        self._charged: dict[str, float] = {}
+        self._charged: dict[str, tuple[Usage, float]] = {}
         """By request, since each is reported when it starts and again when it ends."""
 
     async def on_hook(self, hook: Hook) -> Json:
@@ -33,14 +35,26 @@ class Supervision:
     async def on_usage(self, spent: Spent) -> Ending | None:
         session, budget = self._session, self._budget
         session.ledger.add_usage(session.record.id, spent.usage)
-        charge = charge_for(spent.usage)
-        budget.spent += charge - self._charged.get(spent.usage.id, 0.0)
-        self._charged[spent.usage.id] = charge
+        self._charge(spent.usage, charge_for(spent.usage))
         if not session.heard:
             return Ending(Outcome.OUTAGE, _NO_HOOKS)
         if budget.halt and spent.goes_on:
             return Ending(Outcome.STOPPED, budget.halt)
         return None
+
+    async def on_news(self, news: News) -> None:
+        session = self._session
+        if isinstance(news, Switched):
+            session.ledger.note_switch(session.record.id, news.model)
+        elif isinstance(news, Priced):
+            session.ledger.price_requests(session.record.id, news.model, news.price)
+            for usage, _ in list(self._charged.values()):
+                if price_of(usage.model) is None:
+                    self._charge(usage, usage.at(news.price))
+        else:
+            if session.clock:
+                session.clock.extend(news.seconds)  # waiting for the API is not the session's time
+            session.on_activity(news)
 
     async def until_stop(self) -> Ending:
         time_is_up = asyncio.Event()
@@ -53,6 +67,11 @@ class Supervision:
         ending = self._as_counted(ending)
         await self._session.close(ending.outcome)
         return ending
+
+    def _charge(self, usage: Usage, usd: float) -> None:
+        _, charged = self._charged.get(usage.id, (usage, 0.0))
+        self._budget.spent += usd - charged
+        self._charged[usage.id] = usage, usd
 
     def _as_counted(self, ending: Ending) -> Ending:
         session, finished = self._session, ending.outcome is Outcome.FINISHED

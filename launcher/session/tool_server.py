@@ -19,7 +19,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from launcher.client.command import SERVER
 from launcher.client.options import Json
 from launcher.session.session import Session
-from launcher.session.tools import Answer
+from launcher.session.tools import Answer, announcement
 
 Context = ServerRequestContext[Any, Any]
 
@@ -37,11 +37,18 @@ def tool_server() -> StreamableHTTPSessionManager:
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> Any:
         session = _session(context)
+        first_words = asyncio.Future[str]()
+        announcement.set(first_words)
         call = session.call(params.name, params.arguments or {})
         await asyncio.sleep(0)  # a call that is refused outright is answered outright
         if not call.done() and session.tools[params.name].waits:
             meta: Json = dict(context.meta or {})
             if _TASKS in meta.get(_CAPABILITIES, {}).get("extensions", {}):
+                either: list[asyncio.Future[Any]] = [call, first_words]
+                await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+                if call.done():
+                    return _result(call.result())
+                session.inbox.append(first_words.result())  # the client shows a model no task's status
                 return tasks.add(session, call)
             await call
             session.woken = True

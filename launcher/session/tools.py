@@ -1,6 +1,8 @@
 """A tool that the launcher serves: one pydantic model gives both its schema and its validation."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Generic, TypeVar
@@ -12,6 +14,18 @@ from launcher.client.options import Json
 from launcher.errors import LaunchError
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
+
+
+_ACCOUNT = "launch says"
+
+announcement: ContextVar[asyncio.Future[str] | None] = ContextVar("announcement", default=None)
+"""Set for a call whose caller does not wait for its result, and can be told something at once."""
+
+
+def announce(text: str) -> None:
+    first_words = announcement.get()
+    if first_words and not first_words.done():
+        first_words.set_result(text)
 
 
 class Consent(Enum):
@@ -45,14 +59,26 @@ class Tool(Generic[Arguments]):
     consent: Consent = Consent.READ
     waits: bool = False
     """It waits on other sessions, so the caller's clock stops, and a person can type meanwhile."""
+    describe: Callable[[Arguments], str] | None = None
+    """What a call would do, for whoever is asked to allow it."""
 
     @property
     def schema(self) -> Json:
         return self.arguments.model_json_schema()
 
+    def for_the_prompt(self, arguments: Json) -> Json | None:
+        """A permission prompt shows only a call's arguments, so our account of it becomes the first."""
+        if self.describe is None:
+            return None
+        given = _without_account(arguments)
+        try:
+            return {_ACCOUNT: self.describe(self.arguments.model_validate(given)), **given}
+        except (ValidationError, LaunchError):
+            return given  # the call itself will say what is wrong
+
     async def call(self, arguments: Json) -> Answer:
         try:
-            result = await self.run(self.arguments.model_validate(arguments))
+            result = await self.run(self.arguments.model_validate(_without_account(arguments)))
         except ValidationError as error:
             return Answer("\n".join(explain(error)), is_error=True)
         except (LaunchError, OSError) as error:
@@ -63,6 +89,10 @@ class Tool(Generic[Arguments]):
 
 
 AnyTool = Tool[Any]
+
+
+def _without_account(arguments: Json) -> Json:
+    return {name: value for name, value in arguments.items() if name != _ACCOUNT}
 
 
 def explain(error: ValidationError) -> list[str]:

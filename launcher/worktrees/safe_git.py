@@ -5,7 +5,7 @@ from pathlib import Path
 from launcher.repo.git import Git, configured_hooks
 
 # Any other filter may run a script of the repository, and so of the worker.
-_SAFE_FILTERS = ("lfs", "git-crypt")
+SAFE_FILTERS = ("lfs", "git-crypt")
 _SETTINGS = (
     # Notice every change, whatever shortcuts the user has chosen for their own checkout.
     "core.checkStat=default",
@@ -35,7 +35,7 @@ def safe_git(git_dir: Path, folder: Path) -> Git:
     disabled = (
         f"filter.{name}.{setting}"
         for name in filters
-        if not name.startswith(_SAFE_FILTERS)
+        if not name.startswith(SAFE_FILTERS)
         for setting in ("clean=", "smudge=", "process=", "required=false")
     )
     return Git(folder, {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(folder)}).configured(

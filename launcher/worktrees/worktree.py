@@ -8,9 +8,10 @@ from functools import cached_property
 
 from launcher.errors import LaunchError
 from launcher.locks import Lock
-from launcher.repo.commits import commit_tree, delete_refs, read_ref, set_ref, tree_of
+from launcher.repo.commits import commit_tree, tree_of
 from launcher.repo.files import entries, explained, is_folder, owner, remove, status, write_whole
 from launcher.repo.git import Git, GitError, Repo
+from launcher.repo.refs import delete_refs, read_ref, set_ref
 from launcher.worktrees.build_output import is_worth_keeping
 from launcher.worktrees.contents import MADE_BY_SETUP, Contents
 from launcher.worktrees.dependencies.environment import environment

@@ -218,6 +218,15 @@ def test_accepted_work_stays_when_its_rework_fails(scene):
     assert (table.statuses, scene.files(table)) == ({"a": "FAILED"}, {"a.txt"})
 
 
+def test_a_redo_that_writes_nothing_does_not_replace_accepted_work(scene):
+    back = send_back(unit="a", reason="Say more.")
+    scene.api.script = cast(
+        lead=steps(dispatch(unit("a", check=None)), back, back, "Done."), manager=steps("Fine.")
+    )
+    scene.repo.launch("coordinator", "-p", "Go.")
+    assert scene.files(scene.json("status")) == {"a.txt"}
+
+
 def test_accepted_work_stays_when_its_rework_is_reverted(scene):
     lead = steps(dispatch(unit("a"), check="test ! -f bad"), send_back(unit="a", reason="More."), "Done.")
     scene.api.script = cast(lead=lead, a=turns(diligent, does("touch bad")))
@@ -229,7 +238,7 @@ def test_the_redoing_manager_hears_everything_and_a_further_send_back_is_refused
     comments = [send_back(unit="a", reason=f"Comment {word}.") for word in ("one", "two", "three")]
     worker = turns(does("echo first > a.txt", "Report one."), does("echo second >> a.txt", "Report two."))
     scene.api.script = cast(
-        lead=steps(dispatch(unit("a")), *comments, "Done."), a=worker, manager=steps("Fine.")
+        lead=steps(dispatch(unit("a")), *comments, "Done."), a=worker, manager=does("echo third > a.txt")
     )
 
     scene.repo.launch("coordinator", "-p", "Go.")

@@ -130,8 +130,14 @@ def test_clean_keeps_unlanded_work_unless_it_is_named(scene, home):
         ("# Add a file\n\nCall it a.txt.", "Add a file\n\n  Call it a.txt."),
         ("Add a.txt, e.g. with touch. Keep it empty.", "Add a.txt, e.g. with touch\n\n  Keep it empty."),
         ("x" * 80, f"{'x' * 69}...\n\n  {'x' * 80}"),
+        (
+            "# Context\nWe have none.\n# Task\nAdd a.txt",
+            "Add a.txt\n\n  # Context\n  We have none.\n  # Task\n  Add a.txt",
+        ),
+        ("You are a coder. Add a.txt", "Add a.txt\n\n  You are a coder. Add a.txt"),
+        ("Use ghp_" + "a1" * 18, "Use [redacted]"),
     ],
-    ids=["heading", "sentences", "long"],
+    ids=["heading", "sentences", "long", "sections", "address", "secret"],
 )
 def test_a_commits_subject_is_the_first_sentence_of_its_task(task, message):
     written = commit_message(Ledger(None), UnitRecord("batch", "a", "sonnet-worker", task))

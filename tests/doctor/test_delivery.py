@@ -93,13 +93,8 @@ def test_settings_that_drop_our_hooks_and_tools_show(repo, home, api):
     assert "not offered mcp__launch__dispatch" in report.said("failed")
 
 
-def test_a_list_of_hook_addresses_without_ours_shows_and_the_advice_mends_it(repo, home, api):
-    write_settings(home, allowedHttpHookUrls=["http://127.0.0.1:1/theirs"])
-    report = doctor(repo.path, code=1)
-    assert report.failing == LEADS
-    assert "`http://127.0.0.1:*`" in report.said("failed")
-
-    write_settings(home, allowedHttpHookUrls=["http://127.0.0.1:*"], env={"CLAUDE_CODE_EFFORT_LEVEL": "low"})
+def test_a_users_list_of_hook_addresses_and_effort_do_not_reach_a_lead(repo, home, api):
+    write_settings(home, allowedHttpHookUrls=[], env={"CLAUDE_CODE_EFFORT_LEVEL": "low"})
     assert doctor(repo.path, code=0).arrival("coordinator", "lead")["effort"] == "high"
 
 

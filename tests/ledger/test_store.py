@@ -12,9 +12,12 @@ from launcher.client.usage import Usage
 from launcher.errors import LaunchError
 from launcher.ledger.database import VERSION
 from launcher.ledger.records import (
+    Action,
     BatchRecord,
     CheckRecord,
+    CommandRecord,
     Conflict,
+    LandingRecord,
     Record,
     SessionRecord,
     Status,
@@ -45,6 +48,8 @@ def test_every_kind_of_record_comes_back_as_it_was_saved(ledger):
         ),
         attempt("u", claimed_success=True, exit_code=0),
         CheckRecord("b", "abc", "true", 0, "", 1.0, 2.0),
+        CommandRecord("c", "b", Action.TELL, "u", "Hurry."),
+        LandingRecord("b", 1, "abc", undone=True),
     ]
     assert {type(record) for record in records} == set(Record.__subclasses__())
     ledger.save(*records)

@@ -1,16 +1,7 @@
 import pytest
 
-from launcher.repo.commits import (
-    Change,
-    changes,
-    commit_tree,
-    delete_refs,
-    diff,
-    merge,
-    read_ref,
-    set_ref,
-    with_markers,
-)
+from launcher.repo.commits import Change, changes, commit_tree, diff, merge, with_markers
+from launcher.repo.refs import delete_refs, read_ref, set_ref
 from tests.worktrees.conftest import REF
 
 LINES = "1\n2\n3\n4\n5\n"

@@ -163,3 +163,26 @@ def test_the_list_of_roles_prints_names_as_text(repo):
     repo.write({".claude/agents/a.md": agent('"[red]a[/b]"', 'tools: "\\e[2J"')})
     listing = repo.launch("roles").stdout
     assert "[red]a[/b]" in listing and "\x1b" not in listing
+
+
+@pytest.mark.parametrize(
+    ("line", "meant"),
+    [("disallowedTools: bash", "Bash"), ("disallowedTools: Read, Wirte", "Write"), ("model: opus.", "opus")],
+)
+def test_a_slip_that_would_lose_a_restriction_is_refused(line, meant):
+    with pytest.raises(Problem, match=f"Did you mean `{meant}`"):
+        parse_role("a.md", f"---\nname: a\ndescription: A.\n{line}\n---\n".encode())
+
+
+def test_a_chinese_comma_separates_tools():
+    role = parse_role(
+        "a.md", "---\nname: a\ndescription: A.\ndisallowedTools: Bash，Edit、Write\n---\n".encode()
+    )
+    assert role.disallowed_tools == ("Bash", "Edit", "Write")
+
+
+def test_a_role_saved_as_utf_16_is_not_replaced_by_the_packaged_one(repo):
+    repo.write(
+        {".claude/agents/mine.md": "---\nname: sonnet-worker\ndescription: A.\n---\n".encode("utf-16")}
+    )
+    assert "not UTF-8" in repo.launch("session", "sonnet-worker", "--dry-run", code=2).stderr

@@ -3,7 +3,7 @@
 import json
 import threading
 
-from launcher.rehearsal.script import bash, steps
+from launcher.rehearsal.script import bash, call, steps
 from tests.batch.scenario import diligent, dispatch, unit
 from tests.ledger.support import TOTALS, seen_by
 from tests.session.terminal import terminal
@@ -112,3 +112,33 @@ def test_a_batch_on_a_terminal_shows_a_live_table_and_so_does_status(scene, home
             for each in (batch, status):
                 each.expect("exit code 0")
                 each.expect("second  sonnet-worker  DONE")
+
+
+def test_a_lead_learns_its_batchs_id_at_once_steers_it_and_asks_to_land_with_the_facts(scene, home):
+    release = threading.Event()
+    calls = [
+        dispatch(unit("a"), unit("b")),
+        dispatch(unit("c"), batch="latest"),
+        call("mcp__launch__tell", unit="a", text="Be brief."),
+        call("mcp__launch__stop", unit="b"),
+    ]
+
+    def script(request):
+        if request.unit:
+            release.wait(120)
+            return diligent(request)
+        if not request.tools:
+            return "{}"
+        if "<task-notification>" in request.prompts[-1]:
+            return call("mcp__launch__land")
+        return steps(*calls, "Steered.")(request)
+
+    scene.api.script = script
+    with terminal([*LAUNCH, "coordinator", "Go.", *MANUAL], scene.repo.path, home) as session:
+        session.expect("Steered.")
+        release.set()
+        session.expect("is PARTIAL (b is CANCELLED). It changes 2 files: a.txt, c.txt")
+
+    lead = [request for request in scene.requests(None) if request.tools]
+    assert f"Batch {scene.json('status')['batch']} is running" in str(lead[1].body)
+    assert "Be brief." in str(scene.requests("a")[-1].body)

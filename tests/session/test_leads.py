@@ -177,7 +177,8 @@ def test_send_back_climbs_the_ladder_to_a_manager_on_a_clean_base(scene):
 
     assert [request.results for request in scene.manager_requests] == [[], ["README.md"]]
     table = scene.json("status")
-    assert (table.row("a")["status"], scene.files(table)) == ("FAILED", set())
+    assert (table.row("a")["status"], scene.files(table)) == ("DONE", {"a.txt"})
+    assert "nothing was sent" in scene.requests(None)[-1].results[0]
 
 
 def test_landing_asks_like_any_edit(scene):
@@ -234,10 +235,12 @@ def test_settings_that_the_user_overrides_raise_no_alarm(repo, api, home, args):
     assert repo.launch("manager", "-p", "Hi.", "--", *args).stderr == ""
 
 
-def test_a_lead_whose_every_prompt_would_be_blocked_is_not_started(repo, api, home):
-    user_settings(home, allowedHttpHookUrls=["http://127.0.0.1:1/other"])
-    result = repo.launch("manager", "-p", "Hi.", code=2)
-    assert "settings.json: `allowedHttpHookUrls`" in result.stderr and not result.stdout
+@pytest.mark.parametrize("settings", [{"sandbox": {"enabled": True}}, {"allowedHttpHookUrls": []}])
+def test_a_lead_works_under_settings_that_block_http_hooks(scene, home, settings):
+    user_settings(home, **settings)
+    scene.api.script = cast(lead=steps(dispatch(unit("a")), "Finished."))
+    assert scene.repo.launch("coordinator", "-p", "Go.").stdout == "Finished.\n"
+    assert scene.sql("SELECT calls FROM sessions WHERE role = 'coordinator'") == [{"calls": 1}]
 
 
 def test_a_users_fallback_model_does_not_replace_the_pin(repo, api, home):
@@ -285,11 +288,11 @@ def test_the_server_answers_only_a_live_token_and_only_with_that_roles_tools(rep
             return error.code
 
     def probe(request):
-        (file,) = Path(home).glob(".local/state/launch/run/*/*/settings.json")
-        hook = json.loads(file.read_text())["hooks"]["Stop"][0]["hooks"][0]
-        tools = hook["url"].replace("/hook", "/mcp")
-        wrong = {"Authorization": "Bearer wrong"}
-        answers = post(tools, hook["headers"]), post(tools, wrong), post(hook["url"], {})
+        (file,) = Path(home).glob(".local/state/launch/run/*/*/hook.bash")
+        port, token = (line.partition("=")[2] for line in file.read_text().splitlines()[:2])
+        url = f"http://127.0.0.1:{port}"
+        right, wrong = ({"Authorization": f"Bearer {each}"} for each in (token, "wrong"))
+        answers = post(f"{url}/mcp", right), post(f"{url}/mcp", wrong), post(f"{url}/hook", {})
         return "{:o} {} {} {}".format(file.stat().st_mode & 0o777, *answers)
 
     api.script = probe

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from launcher.errors import LaunchError
-from launcher.repo.commits import Change, changes, read_ref, set_ref
+from launcher.repo.commits import Change, changes
+from launcher.repo.refs import read_ref, set_ref
 from launcher.worktrees.pool import Pool
 from tests.support import PROJECT
 from tests.worktrees.conftest import REF, listing, write

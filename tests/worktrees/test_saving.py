@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from launcher.repo.commits import Change, changes, commit_tree, read_ref
+from launcher.repo.commits import Change, changes, commit_tree
+from launcher.repo.refs import read_ref
 from launcher.worktrees import worktree as worktree_module
 from launcher.worktrees.build_output import HUGE_BYTES
 from tests.worktrees.conftest import REF, write

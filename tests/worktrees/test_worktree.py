@@ -6,7 +6,8 @@ import time
 
 import pytest
 
-from launcher.repo.commits import Change, changes, read_ref
+from launcher.repo.commits import Change, changes
+from launcher.repo.refs import read_ref
 from launcher.repo.snapshot import snapshot
 from tests.support import Checkout
 from tests.worktrees.conftest import REF, listing, shell, write

@@ -11,7 +11,7 @@ ALTER TABLE units ADD COLUMN dropped TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE units ADD COLUMN questioned INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE units ADD COLUMN comments TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE units ADD COLUMN kept_steps INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE units ADD COLUMN rows_only INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE units ADD COLUMN judge_only INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE units ADD COLUMN conflict TEXT;
 
 -- A unit that was stopped while it reworked accepted work keeps that work.

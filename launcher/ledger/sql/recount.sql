@@ -10,5 +10,5 @@ UPDATE sessions SET
     (calls, wakeups, ended) = (SELECT total(calls), total(cause IS 'wakeup'), max(time) FROM own),
     (budgets, peak_calls) = (SELECT count(*), coalesce(max(calls), 0) FROM by_budget),
     budget_calls = coalesce((SELECT calls FROM by_budget ORDER BY budget DESC), 0),
-    model = (SELECT model FROM requests WHERE session = :session ORDER BY time DESC)
+    model = (SELECT model FROM requests WHERE session = :session AND cause IS NOT 'side' ORDER BY time DESC)
 WHERE id = :session AND source = 'import'

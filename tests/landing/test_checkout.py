@@ -1,13 +1,21 @@
 import subprocess
+from collections import namedtuple
 
 import pytest
 
 from launcher.errors import LaunchError
-from launcher.repo.land import Landed, land
+from launcher.landing.checkout import land_in_checkout, plan_for_checkout
+from launcher.landing.result import Result, patches_between
 from launcher.repo.snapshot import snapshot
 from tests.worktrees.conftest import REF, listing, write
 
 LINES = "1\n2\n3\n4\n5\n"
+Landed = namedtuple("Landed", "commits files")
+
+
+def land(found, base, tip):
+    plan = plan_for_checkout(found, Result(base, tip, patches_between(found, base.commit, tip)))
+    return Landed(land_in_checkout(found, plan, None) if plan.files else 0, len(plan.files))
 
 
 @pytest.fixture
@@ -27,7 +35,7 @@ def batch(repo, found, lease):
             write(worktree, files)
             tip = worktree.save(REF, f"Unit {number}\n\nLaunch-Role: worker").commit
             worktree.reset(tip)
-        return lambda: land(found, base, base.commit, tip)
+        return lambda: land(found, base, tip)
 
     return batch
 
@@ -67,8 +75,6 @@ def test_a_dirty_base_never_reaches_the_branch(repo, batch):
         "echo x > untracked",
         "echo x >> README.md && git add README.md",
         "cp README.md ../kept && echo x > README.md && git add README.md && cp ../kept README.md",
-        "git switch -qc other",
-        "git switch -q --detach",
         "rm ~/.gitconfig",
     ],
 )
@@ -127,7 +133,7 @@ def test_an_edit_hidden_from_git_status_is_not_overwritten(repo, batch):
     landing = batch({"a": "theirs"})
     repo.git("update-index", "--assume-unchanged", "a")
     repo.write({"a": "mine"})
-    with pytest.raises(LaunchError, match="a"):
+    with pytest.raises(LaunchError, match="assume-unchanged flag hides your edits of a"):
         landing()
     assert (repo.path / "a").read_text() == "mine"
 
@@ -137,3 +143,32 @@ def test_uncommitted_changes_outside_a_sparse_checkout_are_written_out(repo, bat
     repo.write({"dirty": "x"})
     assert batch({"src/b": "new", "src/c": "added"})() == Landed(commits=0, files=2)
     assert [(repo.path / name).read_text() for name in ("src/b", "src/c")] == ["new", "added"]
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "cause"),
+    [
+        ("git switch -qc other", "this checkout is on other"),
+        ("git switch -q --detach", "a detached HEAD"),
+        ("GIT_SEQUENCE_EDITOR='sed -i 1ibreak' git rebase -qi HEAD~", "a rebase is under way"),
+    ],
+)
+def test_nothing_is_written_into_another_branch_or_a_rebase(repo, batch, meanwhile, cause):
+    landing = batch({"a": "new"})
+    subprocess.run(meanwhile, shell=True, cwd=repo.path, check=True)
+    before = state(repo)
+    with pytest.raises(LaunchError, match=cause):
+        landing()
+    assert state(repo) == before
+
+
+def test_the_only_copy_of_a_file_is_never_deleted(repo, batch):
+    repo.write({"notes": "untracked", "a": "edited"})
+    batch({"notes": None, "a": None, "src/b": None})()
+    assert [(repo.path / name).exists() for name in ("notes", "a", "src/b")] == [True, True, False]
+
+
+def test_the_only_copy_of_a_file_does_not_give_way_to_a_folder(repo, batch):
+    repo.write({"notes": "untracked"})
+    with pytest.raises(LaunchError, match="in the way: notes"):
+        batch({"notes": None, "notes/a": "a"})()

@@ -1,0 +1,41 @@
+"""What a batch or a unit has done so far: its log, and its diff."""
+
+import time
+from collections.abc import Iterable
+
+from launcher.batch import commands, work
+from launcher.batch.parts import tip_to_land
+from launcher.batch.stored import result_of
+from launcher.ledger.activity import Entry
+from launcher.ledger.records import Action, BatchRecord, Status, UnitRecord
+from launcher.ledger.store import Ledger
+from launcher.repo.git import Repo
+
+
+def log_text(entries: Iterable[Entry], *, named: bool) -> str:
+    """Every line but an entry's first is indented, so that no output can pass for an entry."""
+    lines = []
+    for entry in entries:
+        clock = time.strftime("%H:%M:%S", time.localtime(entry.time))
+        name = "/".join([*entry.batch.split("+")[1:2], entry.unit or "(batch)"])
+        text = entry.text.strip().replace("\n", "\n    ")
+        lines.append(f"{clock} {name} {entry.kind}: {text}" if named else f"{clock} {entry.kind}: {text}")
+    return "\n".join(lines)
+
+
+def batch_span(repo: Repo, batch: BatchRecord) -> work.Span:
+    return work.Span(batch.base, tip_to_land(repo, batch))
+
+
+def unit_span(repo: Repo, ledger: Ledger, top: BatchRecord, unit: UnitRecord, name: str) -> work.Span:
+    """With the files that a running worker has written and not yet handed in."""
+    result_of(repo, top.id)
+    if unit.status is Status.RUNNING and commands.send(repo, ledger, top.id, Action.SAVE, name) is None:
+        from launcher.worktrees.pool import Pool
+
+        Pool(repo).rescue()  # its launcher died
+    batch, span = ledger.get(BatchRecord, id=unit.batch), work.latest_work(repo, ledger, unit)
+    assert batch
+    if span is None:
+        return work.Span(batch.base, batch.base)
+    return work.Span(work.untouched(repo, batch, unit, span.start), span.commit)

@@ -1,0 +1,1 @@
+"""Bring a result into the checkout or onto a branch, in the user's name: all of it, or nothing."""

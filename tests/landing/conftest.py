@@ -1,0 +1,1 @@
+from tests.worktrees.conftest import found, lease, pool  # noqa: F401
