@@ -1,5 +1,7 @@
 """docs/commands.md, made from `--help`. Run this module to rewrite it."""
 
+import re
+
 import click
 
 from launcher.cli import launch
@@ -10,7 +12,9 @@ PAGE = PROJECT / "docs/commands.md"
 
 def sections(command, name, parent=None):
     context = click.Context(command, parent, name, terminal_width=100, **command.context_settings)
-    yield f"## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
+    if parent:  # the list of commands would only repeat each one's first line
+        text = re.sub(r"(\n\nOptions:)?\n  -h, --help .*", "", command.get_help(context))
+        yield f"```text\n{text}\n```\n"
     for child in command.list_commands(context) if isinstance(command, click.Group) else ():
         yield from sections(command.get_command(context, child), child, context)
 
