@@ -70,7 +70,7 @@ class Reader:
         if "<summary>" in request.prompts[-1]:  # the client compacts a long session
             return Reply("<summary>I am part of the way through.</summary>", delay=self._seconds)
         role = re.findall(r"You are the (\w+)\.", request.system)[0]
-        whole = TOOL_PREFIX + "read_paper" in request.tools  # release 0.1.0 has one session for each role
+        whole = TOOL_PREFIX + "read_handoff" not in request.tools  # release 0.1.0, with a session a role
         brief = "" if whole else request.prompts[0]
         if (role, brief) not in self._sessions:
             self._sessions[role, brief] = getattr(_Session(self._matter, brief), role)()

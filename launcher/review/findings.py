@@ -143,9 +143,9 @@ class Findings:
 
     def _inherit(self, finding: Finding, earlier: EarlierFinding) -> None:
         # A ruling is on these words and this fault. It says nothing of new words, or of another fault.
-        same_words = finding.text == earlier.text or finding.omission is not None
-        mended = earlier.upheld and not finding.upheld
-        if same_words and finding.verdict == earlier.verdict and not mended and not finding.decision:
+        is_same = (finding.text, finding.verdict) == (earlier.text, earlier.verdict)
+        is_mended = earlier.upheld and not finding.upheld
+        if is_same and not is_mended and not finding.decision:
             finding.decision = earlier.decision
         finding.was = earlier.id if earlier.stands else None
         if finding.stands or finding.decision:

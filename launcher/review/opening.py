@@ -33,9 +33,10 @@ class Flags:
 
     def over(self, folder: Folder) -> Options:
         """What was said before still holds: a forgotten --hide must not let a file through."""
-        options = Options()
+        stored = None
         with suppress(LaunchError):  # a damaged state is refused later, unless the review is fresh
-            options = earlier.options if (earlier := folder.load()) else options
+            stored = folder.load()
+        options = stored.options if stored else Options()
         if self.brief is not None:
             options.brief = plain(self.brief.strip())
         if len(options.brief) > LONGEST_BRIEF:
@@ -111,8 +112,11 @@ def _is_of(review: Review, case: Case, rules_digest: str) -> bool:
     return (
         review.inputs == case.inputs_beside(review.inputs)
         and review.rules in (None, rules_digest)
-        # As JSON, since the order of the globs counts.
-        and review.options.model_dump_json(exclude={"of_code"})
-        == case.options.model_dump_json(exclude={"of_code"})
+        and _wishes(review.options) == _wishes(case.options)
         and Path(review.places.work).name == case.path.name
     )
+
+
+def _wishes(options: Options) -> tuple[object, ...]:
+    """The order of the globs counts."""
+    return options.brief, options.as_of, list(options.screen.items())

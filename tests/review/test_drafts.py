@@ -81,6 +81,13 @@ def test_an_omission_needs_a_ruling_again_and_is_fixed_if_it_is_struck(first):
     assert [each.id for each in report.comparison.fixed] == ["F2"]
 
 
+def test_a_dismissal_does_not_pass_to_another_omission_on_the_same_evidence(first):
+    rule(first.folder, "F2", "dismiss", "It lapsed.", None)
+    table = next_draft(WORK, brief="We act for the bank.")
+    report = settle(table, findings=[challenge(what="The waiver needs the bank's consent.")])
+    assert [(each.verdict, each.decision) for each in report.findings] == [("omission", None)]
+
+
 def test_nothing_is_called_fixed_until_its_passage_has_been_reviewed(first):
     assert settle(next_draft(WORK.replace(WRONG, MENDED)), [advice()]).comparison.fixed == []
 

@@ -211,6 +211,7 @@ def test_a_person_dismisses_a_finding_and_the_models_view_stays_beside_theirs(ta
     shown = page().css_first("#F1").text()
     assert "Test User · Dismissed The waiver was never signed." in shown
     assert "Signer · Kept It is signed." in shown
+    assert "findings that a person has dismissed" in page().css_first("header").text()
     assert "Signed by" in Path("out/earlier/1/report.md").read_text()
     assert "nobody has signed" in launch("sign", "--check", "out", code=1).stderr
     assert signing.sign(table.folder).outcome == "no_findings"
