@@ -16,6 +16,8 @@ _NO_AMOUNT = re.compile(r"[-–—$€£¥%]+|n/?a", re.I)
 
 def cuts_label(document: Document, start: int, end: int) -> bool:
     """Whether a span clips a label into another, as 负债合计 is clipped from 流动负债合计."""
+    if not document.rows:
+        return False
     first, *others = document.text[start:end].split(BAR)
     lead, tail = _lead(document, start), _tail(document, end)
     if first.strip() and _ENDS_IN_LETTER.search(lead) and _is_label(lead + first):

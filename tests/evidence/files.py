@@ -1,12 +1,20 @@
-"""Small PDF and Word files, written by hand so that each test shows what is in its file."""
+"""Small PDF and Office files, spelt out so that each test shows what is in its file."""
 
 import io
 import zipfile
 from pathlib import Path
 
-from launcher.evidence import read_document
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from launcher.evidence import read_document, verify
+from launcher.evidence.readers.recognition import is_installed
+
+with_ocr = pytest.mark.skipif(not is_installed(), reason="needs the ocr extra")
+without_ocr = pytest.mark.skipif(is_installed(), reason="the ocr extra is installed")
 
 PICTURE = "q 500 0 0 600 50 80 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q "
+_HELVETICA = "/Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding"
 _NAMESPACES = (
     'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
     'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
@@ -16,6 +24,40 @@ _NAMESPACES = (
 def read(name, content):
     Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
     return read_document(Path(name))
+
+
+def found(document, *quotes):
+    """Those of the quotes that verify."""
+    return [quote for quote in quotes if verify(document, quote).ok]
+
+
+def printed(*texts, size=(900, 300)):
+    """A picture of these lines."""
+    image = Image.new("L", size, "white")
+    ImageDraw.Draw(image).multiline_text(
+        (40, 40), "\n".join(texts), font=ImageFont.load_default(32), spacing=16
+    )
+    return image
+
+
+def saved(image, kind="PNG", **options):
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()
+
+
+def zipped(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def links(**targets):
+    """A part's relationships. Each has its kind for an id."""
+    each = (f'<Relationship Id="{kind}" Type="a/{kind}" Target="{to}"/>' for kind, to in targets.items())
+    return f"<Relationships>{''.join(each)}</Relationships>"
 
 
 def lines(*texts, x=72, y=700, size=11):
@@ -30,7 +72,7 @@ def lines(*texts, x=72, y=700, size=11):
     return stream
 
 
-def pdf(*pages, trailer="", field=""):
+def pdf(*pages, trailer="", field="", annotations="", font=_HELVETICA):
     """`field` is what was typed into a form field of each page."""
     fonts = "/Resources << /Font << /F 3 0 R >> >>"
     typed = lines(field, x=2, y=5)
@@ -38,10 +80,12 @@ def pdf(*pages, trailer="", field=""):
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
         f"<< /Type /Pages /Count {len(pages)} /Kids [{kids}] >>",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
+        f"<< /Type /Font {font} >>",
         f"<< /Subtype /Form /BBox [0 0 200 20] {fonts} /Length {len(typed)} >>\nstream\n{typed}\nendstream",
     ]
-    widget = "/Annots [<< /Subtype /Widget /F 4 /Rect [72 600 272 620] /AP << /N 4 0 R >> >>]" * bool(field)
+    if field:
+        annotations += "<< /Subtype /Widget /F 4 /Rect [72 600 272 620] /AP << /N 4 0 R >> >>"
+    widget = f"/Annots [{annotations}]"
     for stream in pages:
         contents = f"/Contents {len(objects) + 2} 0 R"
         objects.append(f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] {contents} {fonts} {widget} >>")
@@ -63,12 +107,7 @@ def paragraph(*pieces, style=""):
     return f"<w:p><w:pPr>{style}</w:pPr>{runs}</w:p>"
 
 
-def docx(*blocks, **parts):
+def docx(*blocks, files=(), **parts):
     parts["document"] = f"<w:body>{''.join(blocks)}</w:body>"
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as package:
-        link = '<Relationship Type="relationships/officeDocument" Target="word/document.xml"/>'
-        package.writestr("_rels/.rels", f"<Relationships>{link}</Relationships>")
-        for name, xml in parts.items():
-            package.writestr(f"word/{name}.xml", f"<w:{name} {_NAMESPACES}>{xml}</w:{name}>")
-    return file.getvalue()
+    xml = {f"word/{name}.xml": f"<w:{name} {_NAMESPACES}>{xml}</w:{name}>" for name, xml in parts.items()}
+    return zipped({"_rels/.rels": links(officeDocument="word/document.xml"), **dict(files), **xml})

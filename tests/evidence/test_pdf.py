@@ -1,7 +1,7 @@
 import pytest
 
 from launcher.evidence import verify
-from tests.evidence.files import PICTURE, lines, pdf, read
+from tests.evidence.files import PICTURE, lines, pdf, read, without_ocr
 
 BODY = [f"Clause {name} says something of little weight." for name in "ABCDEF"]
 
@@ -90,12 +90,14 @@ def test_what_was_typed_into_a_form_is_read():
     assert verify(read("a.pdf", pdf(lines("Amount due:"), field="4,200 dollars")), "4,200 dollars").ok
 
 
+@without_ocr
 def test_a_scan_is_unreadable_not_empty():
     document = read("scan.pdf", pdf(PICTURE, PICTURE))
     assert document.unreadable.startswith("pages 1-2: a scan")
     assert verify(document, "any words at all").reason == "unreadable"
 
 
+@without_ocr
 @pytest.mark.parametrize("stamp", ["", lines("ACME-000017", y=30)])
 def test_a_scanned_page_is_named_and_no_quote_steps_over_it(stamp):
     document = read("a.pdf", pdf(lines("The seller agrees"), PICTURE + stamp, lines("to pay damages."), ""))
@@ -105,7 +107,7 @@ def test_a_scanned_page_is_named_and_no_quote_steps_over_it(stamp):
     assert not miss.ok and "page 2: a scan" in miss.message
 
 
-def test_a_scan_with_recognised_text_is_readable():
+def test_a_picture_behind_the_text_is_only_its_background():
     assert read("a.pdf", pdf(PICTURE + lines(*BODY, *BODY, y=600))).problem is None
 
 

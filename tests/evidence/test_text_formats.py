@@ -1,9 +1,10 @@
 from email.message import EmailMessage
+from pathlib import Path
 
 import pytest
 
 from launcher.evidence import verify
-from tests.evidence.files import PICTURE, lines, pdf, read
+from tests.evidence.files import found, lines, pdf, read
 
 SIMPLIFIED = "租赁合同\r\n承租人应当在三十日内支付租金。"
 
@@ -22,7 +23,35 @@ def test_text_is_read_in_the_encodings_that_people_use(encoding, text):
 
 
 def test_a_log_is_read_without_its_colours():
-    assert read("check.log", "\x1b[31m2 failed\x1b[0m, 7 passed").text == "2 failed, 7 passed"
+    log = "\x1b[?25l\x1b]0;title\x07\x1b[1A\x1b[31m2 failed\x1b(B\x1b[m, 7 passed"
+    assert read("check.log", log).text == "2 failed, 7 passed"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "note"), [("gbk", "合同已终止"), ("big5", "合約已終止"), ("cp1252", "café £5")]
+)
+def test_a_few_words_among_much_ascii_are_not_garbled(encoding, note):
+    rows = [f"{number},item {number},paid" for number in range(2_000)]
+    assert note in read("a.csv", "\n".join([*rows, f"9,{note},due"]).encode(encoding)).text
+
+
+DECLARED = [
+    ("windows-1250", "cp1250", "Najemca płaci czynsz za miesiąc."),
+    ("koi8-r", "koi8-r", "Арендатор платит каждый месяц."),
+    ("shift_jis", "cp932", "②敷金は二か月分とする。"),
+    ("iso-2022-jp", "iso2022_jp", "敷金は二か月分とする。"),
+    ("ks_c_5601-1987", "cp949", "보증금은 두 달치로 한다"),
+    ("gb2312", "gb18030", "承租人应当支付押金给王镕。"),
+    ("gb2312", "utf-8", "承租人应当支付押金。"),
+    ("us-ascii", "cp1252", "The deposit is £900."),
+]
+
+
+@pytest.mark.parametrize(("label", "encoding", "text"), DECLARED)
+def test_a_declared_charset_means_what_it_means_to_a_browser(label, encoding, text):
+    assert read("a.html", f'<meta charset="{label}"><p>{text}'.encode(encoding)).text == text
+    mail = f"Content-Type: text/plain; charset={label}\n\n{text}"
+    assert verify(read("a.eml", mail.encode(encoding)), text).ok
 
 
 @pytest.mark.parametrize(
@@ -77,6 +106,51 @@ def test_a_web_page_is_the_text_that_a_browser_shows():
     assert verify(document, "The fee & tax is 10².").passage.place == "paragraph 2"
 
 
+@pytest.mark.parametrize(
+    ("sheet", "shown"),
+    [
+        (".a { display: none }", "Pay now"),
+        (".a { display: none } p .a { display: inline }", "Pay 10 now"),
+        ("#b { display: none } .a { display: inline }", "Pay now"),
+        (".a { visibility: hidden !important } #b { visibility: visible }", "Pay now"),
+        ("@media print { .a { display: none } } .a:hover, .a::after { display: none }", "Pay 10 now"),
+        ("@media screen { i, .a { font-size: 0 } }", "Pay now"),
+        (".a { color: #FFF }", "Pay now"),
+        (".a { color: #FFF } p { background: navy }", "Pay 10 now"),
+        (".a { text-decoration-line: line-through }", "Pay ~~10~~ now"),
+        (".a { vertical-align: super }", "Pay ¹⁰ now"),
+        ("p { text-transform: uppercase }", "PAY 10 NOW"),
+    ],
+)
+def test_style_sheets_apply_as_in_a_browser(sheet, shown):
+    assert read("a.html", f"<style>{sheet}</style><p>Pay <b class=a id=b>10</b> now").text == shown
+
+
+def test_a_saved_page_has_its_saved_style_sheet_and_no_other(tmp_path):
+    Path("site/a_files").mkdir(parents=True)
+    Path("site/a_files/a b.css").write_text(".a { display: none }")
+    Path("outside.css").write_text(".b { display: none }")
+    sheets = '<link rel=stylesheet href="a_files/a%20b.css?v=2"><link rel=stylesheet href="../outside.css">'
+    assert read("site/a.html", f"{sheets}<p class=a>Cancelled<p class=b>Shipped").text == "Shipped"
+
+
+def test_a_form_shows_its_values_and_ticks():
+    document = read(
+        "a.html",
+        """<p>Name: <input value="A. Tenant"><input type=hidden value=secret>
+        <p>Pay <select><option>weekly<option selected>monthly</select> in advance.
+        <p><input type=checkbox> I waive my rights<p><input type=radio checked> I accept the terms""",
+    )
+    true = ["Name: A. Tenant", "Pay monthly in advance.", "I accept the terms", "☐ I waive my rights"]
+    assert found(document, *true, "secret", "weekly", "I waive my rights") == true
+
+
+def test_the_plain_version_of_a_message_does_not_revive_what_is_struck_out():
+    mail = message("Terms", "The buyer pays the fee. Sign here.")
+    mail.add_alternative("<s>The buyer pays the fee.</s> Sign here.", subtype="html")
+    assert found(read("a.eml", mail.as_bytes()), "The buyer pays the fee.", "Sign here.") == ["Sign here."]
+
+
 def test_unclosed_tags_may_nest_to_any_depth():
     assert verify(read("a.html", "<font>" * 3000 + "Still readable."), "Still readable.").ok
 
@@ -96,8 +170,8 @@ def message(subject, body, **options):
 def offer():
     mail = message("关于租金的报价", "We accept the offer")
     mail.add_alternative("<p>We <b>accept</b> the offer</p>", subtype="html")
-    for name, content in {"terms.pdf": lines("without any conditions."), "scan.pdf": PICTURE}.items():
-        mail.add_attachment(pdf(content), "application", "octet-stream", filename=name)
+    for name, content in {"terms.pdf": pdf(lines("without any conditions.")), "plans.rar": b"x"}.items():
+        mail.add_attachment(content, "application", "octet-stream", filename=name)
     mail.add_attachment(
         "租金为每月三千元，押金另计。".encode("gb18030"), "text", "plain", filename="报价.txt"
     )
@@ -116,7 +190,7 @@ def test_mail_is_read_with_its_attachments(offer):
     }
     assert {quote: verify(document, quote).passage.place for quote in places} == places
     assert document.text.count("accept") == 1
-    assert document.problem.startswith("attachment scan.pdf: page 1: a scan")
+    assert document.problem.startswith("attachment plans.rar: .rar files are not read")
 
 
 def test_no_quote_runs_from_a_message_into_its_attachment(offer):

@@ -4,7 +4,7 @@ import pytest
 
 from launcher.evidence import verify
 from launcher.evidence.readers.numerals import numeral
-from tests.evidence.files import docx, paragraph, read, run
+from tests.evidence.files import docx, found, links, paragraph, read, run
 
 
 def level(depth, style, text, more=""):
@@ -167,3 +167,82 @@ def test_a_footnote_mark_is_quoted_as_shown_typed_or_left_out_but_never_joins_a_
     document = read("a.docx", docx(paragraph("Late fees,", first, " if any, are 10", second, " a day.")))
     assert all(verify(document, f"Late fees,{mark} if any").ok for mark in ("¹", "1", ""))
     assert verify(document, "are 10 a day").ok and not verify(document, "are 102 a day").ok
+
+
+def test_a_paragraph_style_hides_and_strikes_through_the_styles_that_it_is_based_on():
+    styles = (
+        '<w:style w:styleId="Hidden"><w:rPr><w:vanish/></w:rPr></w:style>'
+        '<w:style w:styleId="Note"><w:basedOn w:val="Hidden"/></w:style>'
+        '<w:style w:styleId="Old"><w:rPr><w:strike/></w:rPr></w:style>'
+    )
+    note = paragraph("Ask for more.", style='<w:pStyle w:val="Note"/>')
+    old = paragraph(
+        "No ", "pets ", run("Cats are allowed.", '<w:strike w:val="0"/>'), style='<w:pStyle w:val="Old"/>'
+    )
+    assert read("a.docx", docx(note, old, styles=styles)).text.strip() == "~~No pets ~~Cats are allowed."
+
+
+def test_white_text_is_not_seen_and_blacked_out_text_leaves_its_mark():
+    white, black = '<w:color w:val="FFFFFF"/>', '<w:highlight w:val="black"/>'
+    text = paragraph(
+        "Pay ", run("900", black), run(" or less", white), run(" now", white + '<w:shd w:fill="000080"/>')
+    )
+    assert read("a.docx", docx(text)).text.strip() == "Pay ███ now"
+
+
+def test_capitals_that_formatting_makes_are_quoted_as_shown_or_as_typed():
+    document = read("a.docx", docx(paragraph(run("The seller gives", "<w:caps/>"), " no warranty.")))
+    true = ["THE SELLER GIVES no warranty.", "The seller gives no warranty."]
+    assert found(document, *true, "THE SELLER GIVES NO WARRANTY.") == true
+
+
+def field(content):
+    return f'<w:r><w:fldChar w:fldCharType="begin"><w:ffData>{content}</w:ffData></w:fldChar></w:r>'
+
+
+@pytest.mark.parametrize(
+    ("empty", "ticked"),
+    [
+        (
+            field("<w:checkBox><w:default/><w:checked w:val='0'/></w:checkBox>"),
+            field("<w:checkBox><w:checked/></w:checkBox>"),
+        ),
+        (
+            '<w:r><w:sym w:font="Wingdings" w:char="F0A8"/></w:r>',
+            '<w:r><w:sym w:font="Wingdings 2" w:char="F052"/></w:r>',
+        ),
+        (run("o", '<w:rFonts w:ascii="Wingdings"/>'), run("þ", '<w:rFonts w:ascii="Wingdings"/>')),
+        ("□", "√"),
+    ],
+    ids=["field", "symbol", "font", "typed"],
+)
+def test_only_the_ticked_option_is_in_force(empty, ticked):
+    before = paragraph("Pets: ", empty, " dogs allowed ", ticked, " cats allowed")
+    after = paragraph("Heating: oil included ", empty, " gas included ", ticked)
+    document = read("a.docx", docx(before, after))
+    quotes = ("Pets: dogs allowed", "dogs allowed", "cats allowed", "Heating: oil included", "gas included")
+    assert found(document, *quotes) == ["cats allowed", "gas included"]
+    assert verify(document, "dogs allowed").reason == "unticked"
+
+
+def test_a_drop_down_list_shows_its_choice():
+    entries = '<w:result w:val="1"/><w:listEntry w:val="weekly"/><w:listEntry w:val="monthly"/>'
+    assert (
+        read("a.docx", docx(paragraph("Pay ", field(f"<w:ddList>{entries}</w:ddList>")))).text
+        == "Pay monthly\n\n"
+    )
+
+
+def test_smartart_is_read_a_chart_is_named_and_a_header_that_is_switched_off_is_left_out():
+    files = {
+        "word/_rels/document.xml.rels": links(
+            diagramData="data.xml", chart="chart.xml", header="header1.xml"
+        ),
+        "word/data.xml": "<dataModel><pt><t><p><r><t>The board decides</t></r></p></t></pt></dataModel>",
+    }
+    section = '<w:sectPr><w:headerReference w:type="first" w:id="header"/></w:sectPr>'
+    document = read(
+        "a.docx", docx(paragraph("See below."), section, files=files, header1=paragraph("Approved"))
+    )
+    assert verify(document, "The board decides").passage.place == "SmartArt"
+    assert document.problem.startswith("a chart") and "Approved" not in document.text

@@ -104,20 +104,29 @@ def _wraps(upper: Segment, lower: Segment, lines: Lines, rules: Rules) -> bool:
         return False
     if between and (is_next or len(above) == len(below) == 1):  # its neighbours stand at its middle
         return True
-    is_in_low_box = _is_boxed(upper, rules) and _is_in_low_row(upper, lower, rules)
-    if is_in_low_box and (is_next or len(above) != len(below)):
+    if len(above) == len(below) > 1:  # either every cell of a row wraps, or these are two rows
+        return (is_next or upper.is_long) and _all_wrap(above, below, rules, is_next)
+    if _is_in_low_row(upper, lower, rules) and (is_next or _is_boxed(upper, rules)):
         return True
     if not is_next:  # the page is stored line by line, or in no order
-        is_rest_of_row = len(below) < len(above) or upper.is_long
-        return is_rest_of_row and all(segment.text[0].islower() for segment in below)
-    if _fills_its_box(upper, lower, rules):
+        return len(below) < len(above) and _is_in_lower_case(below)
+    # A line by itself may be a heading within the table, and not the start of a label.
+    return len(above) > 1 or lower.text[0].islower() or _fills_its_box(upper, lower, rules)
+
+
+def _all_wrap(above: list[Segment], below: list[Segment], rules: Rules, is_next: bool) -> bool:
+    if _is_in_lower_case(below):
         return True
-    if len(above) == 1:  # a heading within a table, or else a label that starts above its figures
-        return lower.text[0].islower() or _is_in_low_row(upper, lower, rules)
-    if len(above) != len(below):
+    if not is_next:
+        return False
+    # In a table that is stored column by column, a cell is full now and then, but seldom the first.
+    if _fills_its_box(above[0], below[0], rules):
         return True
-    # Either every cell of a row wraps, or the table is stored column by column.
     return all(map(_reaches_next_cell, above, above[1:], below))
+
+
+def _is_in_lower_case(line: list[Segment]) -> bool:
+    return all(segment.text.lstrip("(")[:1].islower() for segment in line)
 
 
 def _can_be_one_cell(upper: Segment, lower: Segment, rules: Rules) -> bool:

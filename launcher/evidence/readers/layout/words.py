@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from launcher.evidence.regions import Box
 
+_LOWEST_TABLE = 22  # points; a shorter upright line is the side of a box around a word
+
 
 @dataclass(slots=True, eq=False)
 class Word:
@@ -53,7 +55,8 @@ class Rules:
                 level.append(Rule(round((bottom + top) / 2, 1), left, right))
             else:
                 upright.append(Rule(round((left + right) / 2, 1), bottom, top))
-        self._level, self._upright = _joined(level), _joined(upright)
+        self._level = _joined(level)
+        self._upright = [rule for rule in _joined(upright) if rule.end - rule.start > _LOWEST_TABLE]
         self._passing: dict[float, list[float]] = {}
 
     def level(self, bottom: float, top: float) -> list[Rule]:
