@@ -68,13 +68,10 @@ class FinalCheck:
         """Its own check, and those that passed under its manager."""
         rows = [row for row in self.state.rows_under(unit) if row.status in (Status.DONE, Status.UNVERIFIED)]
         checks = [row.check_command for row in (unit, *rows)]
-        inner = self.state.batch_under(unit)
-        if (
-            inner
-            and inner.check_command
-            and self.checker.remembered(CheckSpec(inner.tip, inner.check_command))
-        ):
-            checks.append(inner.check_command)
+        if inner := self.state.batch_under(unit):
+            for command in filter(None, (inner.check_command, *self.state.common_checks)):
+                if self.checker.remembered(CheckSpec(inner.tip, command)):
+                    checks.append(command)
         return list(filter(None, checks))
 
     async def _on_tip(self, commands: list[str]) -> dict[str, Ran]:

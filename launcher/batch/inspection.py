@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from launcher.batch import tools
+from launcher.batch.aside import aside
 from launcher.batch.manager import InnerBatch
 from launcher.batch.prompts import brief
 from launcher.batch.run import Run
@@ -37,15 +38,14 @@ class Inspection:
         """Returns what stopped the inspection, if anything did."""
         run, state = self.run, self.batch.state
         lines = run.rules.limits.report_lines
-        reports = [
-            cut(unit_report(run.repo, run.ledger, unit), _BRIEF_CHARACTERS // len(units)) for unit in units
-        ]
+        whole = await aside(run.repo, lambda ledger: [unit_report(run.repo, ledger, unit) for unit in units])
+        reports = [cut(report, _BRIEF_CHARACTERS // len(units)) for report in whole]
         reader = replace(run.rules.role("manager"), tools=("Read", "Grep", "Glob"))
         assignment = Assignment(
             reader,
             brief("inspection", batch=state.record.id, lines=lines, units="\n\n".join(reports)),
             [brief("interrupted")] if state.record.inspector else [],
-            [tools.send_back(self._send_back), tools.report(run.repo, run.ledger, state.record.id)],
+            [tools.send_back(self._send_back), tools.report(run.repo, state.record.id)],
             state.record.tip,
         )
         session = run.sessions.open(reader, state.record, None, state.record.inspector)

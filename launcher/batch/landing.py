@@ -1,10 +1,10 @@
 """Land a batch or take a landing back, record it, and say what came of it."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from launcher.batch import parts
-from launcher.batch.stored import exclusive, landing_ref
+from launcher.batch.stored import exclusive, landing_ref, tip_to_land
 from launcher.batch.table import Table
 from launcher.errors import LaunchError
 from launcher.landing.branch import BranchPlan, land_on_branch, plan_for_branch
@@ -22,7 +22,7 @@ from launcher.repo.refs import set_private_ref
 from launcher.repo.snapshot import Base
 from launcher.wording import counted, listing
 
-Recheck = Callable[[BatchRecord, str, Sequence[str]], Awaitable[None]]
+Recheck = Callable[[BatchRecord, str, Sequence[str]], None]
 """Runs checks on a commit, and raises unless they all pass."""
 
 
@@ -40,7 +40,7 @@ class Landing:
     ledger: Ledger
     batch: BatchRecord
 
-    async def land(self, wish: Wish, recheck: Recheck) -> str:
+    def land(self, wish: Wish, recheck: Recheck) -> str:
         repo, batch = self.repo, self.batch
         with exclusive(repo, batch.id), explained(repo.root):
             units = parts.units_named(self.ledger, batch, wish.units)
@@ -54,7 +54,7 @@ class Landing:
             result = filtered(repo, parts.result_with(repo, self.ledger, batch, tip, earlier))
             plan = self._plan(result, wish, branch)
             if plan.files and (units or self._has_moved(result, plan)):
-                await recheck(batch, self._to_check(plan), self._checks(units))
+                self._recheck(plan, units, recheck)
             with Lock.wait_for(repo.data_dir / "land.lock"):
                 said = self._carry_out(plan, tip, wish.message)
         return self._with_status(said) if not units else said
@@ -76,7 +76,7 @@ class Landing:
         return f"Took back the landing of batch {batch.id}: {how}. `launch land {batch.id}` lands it again."
 
     def _tip(self, units: Sequence[UnitRecord], earlier: str | None) -> str:
-        tip = parts.tip_to_land(self.repo, self.batch)
+        tip = tip_to_land(self.repo, self.batch)
         if not units:
             return tip
         return parts.part(self.repo, self.ledger, self.batch, units, earlier or self.batch.base)
@@ -100,15 +100,18 @@ class Landing:
             return False
         return bool(changes(self.repo, result.tip, plan.tree))
 
-    def _to_check(self, plan: BranchPlan | CheckoutPlan) -> str:
-        commit = timeless_commit(self.repo, plan.tree, self.batch.base, "A tree to land")
-        set_private_ref(self.repo, landing_ref(self.batch.id, "checked"), commit)
-        return commit
+    def _recheck(
+        self, plan: BranchPlan | CheckoutPlan, units: Sequence[UnitRecord], recheck: Recheck
+    ) -> None:
+        if commands := self._checks(units):
+            commit = timeless_commit(self.repo, plan.tree, self.batch.base, "A tree to land")
+            set_private_ref(self.repo, landing_ref(self.batch.id, "checked"), commit)
+            recheck(self.batch, commit, commands)
 
     def _checks(self, units: Sequence[UnitRecord]) -> list[str]:
         """For a part: its own, and those that passed on the base. Otherwise all that passed at the end."""
         batch = self.batch
-        commit = batch.base if units else parts.tip_to_land(self.repo, batch)
+        commit = batch.base if units else tip_to_land(self.repo, batch)
         passed = self.ledger.find(CheckRecord, batch=batch.id, commit_id=commit, exit_code=0)
         return list(dict.fromkeys([*parts.checks_of(self.ledger, units), *(run.command for run in passed)]))
 

@@ -1,18 +1,16 @@
 """What a lead's tools do: open, steer and land batches."""
 
-from collections.abc import Callable, Sequence
-from contextlib import closing
+import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from launcher.batch import commands, tools
-from launcher.batch.following import log_text
+from launcher.batch.aside import aside
 from launcher.batch.landing import Landing, Wish
 from launcher.batch.orders import Orders
-from launcher.batch.parts import tip_to_land
 from launcher.batch.plan import LeadOrder, LeadUnits
 from launcher.batch.rechecking import require_passing
-from launcher.batch.stored import find_batch, is_running
+from launcher.batch.stored import find_batch, is_running, tip_to_land
 from launcher.batch.table import Table
 from launcher.batch.unit_report import find_unit
 from launcher.execute.specs import Executor
@@ -22,11 +20,8 @@ from launcher.ledger.store import Ledger
 from launcher.repo.commits import changes
 from launcher.repo.git import Repo
 from launcher.rules import Rules
-from launcher.session.process import in_thread
 from launcher.session.tools import AnyTool, Consent
 from launcher.wording import counted, listing, tail
-
-T = TypeVar("T")
 
 _LOG_CHARACTERS = 8000
 
@@ -47,7 +42,7 @@ class LeadTools:
             tools.dispatch(order, self._dispatch, consent),
             tools.send_back(self._send_back, consent),
             tools.land(self._land, self._about_landing),
-            tools.report(self.repo, self.ledger),
+            tools.report(self.repo),
             tools.status(self._status),
             tools.tell(self._tell),
             tools.stop(self._stop),
@@ -77,8 +72,8 @@ class LeadTools:
 
     async def _retry(self, request: tools.Retry) -> str:
         id, unit, check = self._id(request), request.unit, request.check
-        if answer := await self._aside(
-            lambda ledger: commands.send(self.repo, ledger, id, Action.RETRY, unit, check)
+        if answer := await aside(
+            self.repo, lambda ledger: commands.send(self.repo, ledger, id, Action.RETRY, unit, check)
         ):
             return answer
         await self.orders.retry(id, unit, check)
@@ -86,28 +81,31 @@ class LeadTools:
 
     async def _tell(self, request: tools.Tell) -> str:
         id = self._id(request)
-        return await self._aside(
-            lambda ledger: commands.tell(self.repo, ledger, id, request.unit, request.text)
+        return await aside(
+            self.repo, lambda ledger: commands.tell(self.repo, ledger, id, request.unit, request.text)
         )
 
     async def _stop(self, request: tools.OfUnitOrBatch) -> str:
         id = self._id(request)
-        return await self._aside(lambda ledger: commands.stop(self.repo, ledger, id, request.unit))
+        return await aside(self.repo, lambda ledger: commands.stop(self.repo, ledger, id, request.unit))
 
     async def _status(self, request: tools.OfUnitOrBatch) -> str:
         id = self._id(request)
         if request.unit is None:
             return self._table(id)
         unit = find_unit(self.ledger, id, request.unit)
-        log = log_text(activity.entries(self.ledger, unit.batch, unit.id), named=False)
+        log = activity.as_text(activity.entries(self.ledger, unit.batch, unit.id), named=False)
         return f"{unit.id} is {unit.status}. Its log:\n{tail(log, _LOG_CHARACTERS)}"
 
     async def _land(self, request: tools.Land) -> str:
-        async def recheck(batch: BatchRecord, commit: str, checks: Sequence[str]) -> None:
-            await require_passing(self.executor, self.ledger, batch, commit, checks)
+        loop, batch = asyncio.get_running_loop(), find_batch(self.ledger, request.batch)
+        wish = Wish(request.units, request.branch, request.message)
 
-        landing = Landing(self.repo, self.ledger, find_batch(self.ledger, request.batch))
-        return await landing.land(Wish(request.units, request.branch, request.message), recheck)
+        def recheck(batch: BatchRecord, commit: str, checks: Sequence[str]) -> None:
+            checking = require_passing(self.executor, self.ledger, batch, commit, checks)
+            asyncio.run_coroutine_threadsafe(checking, loop).result()
+
+        return await aside(self.repo, lambda ledger: Landing(self.repo, ledger, batch).land(wish, recheck))
 
     def _about_landing(self, request: tools.Land) -> str:
         batch = find_batch(self.ledger, request.batch)
@@ -116,15 +114,6 @@ class LeadTools:
         why = f" ({table.shortfall})" if table.shortfall else ""
         changed = f"It changes {counted(len(files), 'file')}: {listing(files, 20)}"
         return f"Batch {batch.id} is {table.status}{why}. {changed}"
-
-    async def _aside(self, wait: Callable[[Ledger], T]) -> T:
-        """Wait for a batch's launcher in a thread, since that launcher may be this one."""
-
-        def with_own_ledger() -> T:
-            with closing(Ledger.open(self.repo)) as ledger:
-                return wait(ledger)
-
-        return await in_thread(with_own_ledger)
 
     def _id(self, request: tools.OfBatch) -> str:
         return find_batch(self.ledger, request.batch).id

@@ -71,7 +71,7 @@ class Manager:
         return [
             tools.dispatch(Units, self._dispatch),
             tools.send_back(self._send_back),
-            tools.report(self.repo, self.ledger, own_batch),
+            tools.report(self.repo, own_batch),
         ]
 
     async def _dispatch(self, order: Units) -> str:

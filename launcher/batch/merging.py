@@ -25,6 +25,11 @@ def history(batch: BatchRecord) -> list[str]:
     return [batch.base, *(step.commit for step in batch.merges)]
 
 
+def steps_of(batch: BatchRecord, unit: str) -> list[int]:
+    """Where in `batch.merges` the unit's work is."""
+    return [index for index, step in enumerate(batch.merges) if step.unit == unit]
+
+
 def append(repo: Repo, batch: BatchRecord, unit: str, tree: str, message: str) -> Step | None:
     """A commit of `tree` on the tip; None if it would change nothing."""
     if not changes(repo, batch.tip, tree):

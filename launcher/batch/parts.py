@@ -3,24 +3,17 @@
 from collections.abc import Sequence
 
 from launcher.batch import given_tests, merging
-from launcher.batch.state import steps_of
-from launcher.batch.stored import result_of
+from launcher.batch.merging import steps_of
 from launcher.batch.table import Table
 from launcher.batch.unit_report import find_unit
 from launcher.errors import LaunchError
 from launcher.landing.result import Patch, Result, patches_between
-from launcher.ledger.records import BatchRecord, Status, UnitRecord
+from launcher.ledger.records import BatchRecord, UnitRecord
 from launcher.ledger.store import Ledger
 from launcher.repo.commits import merge, timeless_commit
 from launcher.repo.git import Repo
 from launcher.repo.snapshot import Base
 from launcher.wording import listing
-
-
-def tip_to_land(repo: Repo, batch: BatchRecord) -> str:
-    result = result_of(repo, batch.id)
-    # After a crash the ref may be a step ahead of the ledger, or behind it.
-    return batch.tip if batch.status is Status.RUNNING and batch.merges else result
 
 
 def result_with(repo: Repo, ledger: Ledger, batch: BatchRecord, tip: str, landed: str | None) -> Result:

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from launcher.batch import ladder, merging, opening, work
+from launcher.batch.aside import aside
 from launcher.batch.commit_message import commit_message
+from launcher.batch.merging import steps_of
 from launcher.batch.runner import Runner
-from launcher.batch.state import steps_of
 from launcher.batch.statuses import ACCEPTED, AT_WORK
 from launcher.batch.work import Span
 from launcher.errors import LaunchError
@@ -26,13 +27,13 @@ async def retry(repo: Repo, runner: Runner, unit: UnitRecord, check: str | None)
             f"`{unit.id}` is {unit.status}, so there is nothing to retry. Give another --check, or "
             "change its work after `launch open`."
         )
-    changed = [_retried(repo, runner.ledger, unit, check, by_hand)]
-    if goal := runner.goal_over(unit):
-        if goal.status is Status.FAILED:
-            goal = _retried(repo, runner.ledger, goal, None, None)
-            changed.append(replace(goal, judge_only=True))
-        else:
-            changed.append(ladder.collecting(goal, len(runner.state.steps_of(goal))))
+    changed = [await aside(repo, lambda ledger: _retried(repo, ledger, unit, check, by_hand))]
+    goal = runner.goal_over(unit)
+    if goal and goal.status is Status.FAILED:
+        revived = await aside(repo, lambda ledger: _retried(repo, ledger, goal, None, None))
+        changed.append(replace(revived, judge_only=True))
+    elif goal:
+        changed.append(ladder.collecting(goal, len(runner.state.steps_of(goal))))
     runner.take_up(changed)
     if by_hand:
         await in_thread(opening.mark_taken, unit, by_hand)

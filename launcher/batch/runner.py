@@ -11,9 +11,10 @@ from launcher.batch.final import FinalCheck
 from launcher.batch.findings import Gatherer
 from launcher.batch.inspection import Inspection, to_inspect
 from launcher.batch.ladder import Ladder
+from launcher.batch.merging import steps_of
 from launcher.batch.run import Run
 from launcher.batch.scheduler import Scheduler
-from launcher.batch.state import BatchState, steps_of
+from launcher.batch.state import BatchState
 from launcher.batch.statuses import AT_WORK
 from launcher.batch.tip import Tip
 from launcher.batch.trials import Trials
@@ -28,7 +29,6 @@ class Runner:
     def __init__(self, run: Run, record: BatchRecord, settling: "dict[str, Runner]") -> None:
         """`settling` holds the runners that are at work, by batch. Those of its managers share it."""
         self._run = run
-        self.ledger = run.ledger
         self.settling = settling
         self.state = BatchState(run.ledger, run.rules, record, run.on_change)
         self._tip = Tip(run.repo, run.ledger, self.state)
@@ -72,7 +72,7 @@ class Runner:
         """Save units as waiting again, and with them the units that they held up."""
         freed = []
         for unit in units:
-            siblings = {each.id: each for each in self.ledger.find(UnitRecord, batch=unit.batch)}
+            siblings = {each.id: each for each in self._run.ledger.find(UnitRecord, batch=unit.batch)}
             freed += [
                 replace(each, status=Status.WAITING) for each in statuses.waiting_for(unit.id, siblings)
             ]

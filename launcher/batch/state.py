@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from launcher.batch import ladder
+from launcher.batch.merging import steps_of
 from launcher.batch.statuses import ACCEPTED, AT_WORK
 from launcher.ledger.records import AttemptRecord, BatchRecord, Status, Step, UnitRecord
 from launcher.ledger.store import Ledger
@@ -95,11 +96,6 @@ class BatchState:
 
     def writes(self, unit: UnitRecord) -> bool:
         return unit.paths != [] and (self._rules.role(unit.role).writes or self.is_goal(unit))
-
-
-def steps_of(batch: BatchRecord, unit: str) -> list[int]:
-    """Where in `batch.merges` the unit's work is."""
-    return [index for index, step in enumerate(batch.merges) if step.unit == unit]
 
 
 def _timed(unit: UnitRecord) -> UnitRecord:

@@ -11,6 +11,7 @@ from launcher.batch.statuses import AT_WORK
 from launcher.batch.unit_report import find_unit
 from launcher.errors import LaunchError
 from launcher.ledger.records import Action, CommandRecord, Status, UnitRecord
+from launcher.redaction import REDACTED
 from launcher.session.process import together
 
 
@@ -79,6 +80,8 @@ class Steering:
         return "Saved."
 
     async def _retry(self, unit: UnitRecord, check: str | None) -> str:
+        if check and REDACTED in check:
+            raise LaunchError("A check that holds a secret can be given only once the batch has ended.")
         goal = self._runner.goal_over(unit)
         runner = self._runner_of(unit) if goal and goal.status in AT_WORK else self._runner
         await retrying.retry(self._run.repo, runner, unit, check)

@@ -21,6 +21,12 @@ def result_of(repo: Repo, batch: str) -> str:
     raise LaunchError(f"Batch {batch} was cleaned, so its work is gone.")
 
 
+def tip_to_land(repo: Repo, batch: BatchRecord) -> str:
+    result = result_of(repo, batch.id)
+    # After a crash the ref may be a step ahead of the ledger, or behind it.
+    return batch.tip if batch.status is Status.RUNNING and batch.merges else result
+
+
 def attempt_ref(attempt: AttemptRecord) -> str:
     return f"refs/launch/{attempt.batch}/units/{attempt.unit}/{attempt.number}"
 

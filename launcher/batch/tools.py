@@ -5,6 +5,7 @@ from typing import Self, TypeVar
 
 from pydantic import Field, model_validator
 
+from launcher.batch.aside import aside
 from launcher.batch.plan import MAX_UNITS, Check, Fields, Task, Units
 from launcher.batch.stored import find_batch
 from launcher.batch.unit_report import find_unit, unit_report
@@ -130,10 +131,13 @@ def resume(run: Callable[[OfBatch], Awaitable[str]], consent: Consent) -> Tool[O
     return Tool("resume", description, OfBatch, run, consent, waits=True)
 
 
-def report(repo: Repo, ledger: Ledger, only_batch: str | None = None) -> Tool[Report]:
+def report(repo: Repo, only_batch: str | None = None) -> Tool[Report]:
+    def read(ledger: Ledger, request: Report) -> str:
+        batch = only_batch or find_batch(ledger, request.batch).id
+        return unit_report(repo, ledger, find_unit(ledger, batch, request.unit))
+
     async def run(request: Report) -> str:
-        unit = find_unit(ledger, only_batch or find_batch(ledger, request.batch).id, request.unit)
-        text, end = unit_report(repo, ledger, unit), request.page * _PAGE_CHARACTERS
+        text, end = await aside(repo, lambda ledger: read(ledger, request)), request.page * _PAGE_CHARACTERS
         more = f"\n[more on page {request.page + 1}]" if len(text) > end else ""
         return (text[end - _PAGE_CHARACTERS : end] or "[no such page]") + more
 

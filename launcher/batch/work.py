@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from launcher.batch import given_tests, merging
-from launcher.batch.state import steps_of
+from launcher.batch.merging import steps_of
 from launcher.batch.statuses import UNFINISHED
 from launcher.batch.stored import attempt_ref
 from launcher.ledger.records import AttemptRecord, BatchRecord, UnitRecord

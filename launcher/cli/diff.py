@@ -17,7 +17,7 @@ def diff(id: str | None, unit: str | None, stat: bool) -> None:
     """
     import sys
 
-    from launcher.batch.following import batch_span, unit_span
+    from launcher.batch.diffs import batch_span, unit_span
     from launcher.batch.stored import find_batch
     from launcher.batch.unit_report import find_unit
     from launcher.ledger.store import Ledger

@@ -54,9 +54,9 @@ def land(
 
 
 def land_now(landing: "Landing", wish: "Wish", no_sandbox: bool) -> str:
-    import asyncio
+    def recheck(batch: "BatchRecord", commit: str, commands: Sequence[str]) -> None:
+        import asyncio
 
-    async def recheck(batch: "BatchRecord", commit: str, commands: Sequence[str]) -> None:
         from launcher.batch.rechecking import require_passing
         from launcher.execute.local import LocalExecutor
         from launcher.session.runtime import Runtime
@@ -66,9 +66,9 @@ def land_now(landing: "Landing", wish: "Wish", no_sandbox: bool) -> str:
         config = options.launch_rules(landing.repo, None, None).config
         with Runtime() as runtime:
             executor = LocalExecutor(runtime, landing.repo, config, sandboxed=not no_sandbox)
-            await require_passing(executor, landing.ledger, batch, commit, commands)
+            asyncio.run(require_passing(executor, landing.ledger, batch, commit, commands))
 
-    return asyncio.run(landing.land(wish, recheck))
+    return landing.land(wish, recheck)
 
 
 def pull_request(landing: "Landing", wish: "Wish", no_sandbox: bool) -> str:

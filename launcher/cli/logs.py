@@ -18,7 +18,6 @@ def logs(id: str | None, unit: str | None, follow: bool) -> None:
 
     ID defaults to the latest batch.
     """
-    from launcher.batch.following import log_text
     from launcher.batch.statuses import AT_WORK
     from launcher.batch.stored import find_batch, is_running
     from launcher.batch.unit_report import find_unit
@@ -36,7 +35,7 @@ def logs(id: str | None, unit: str | None, follow: bool) -> None:
                 ledger, found.batch if found else id, found.id if found else None, after=seen
             )
             if entries:
-                click.echo(plain(log_text(entries, named=found is None)))
+                click.echo(plain(activity.as_text(entries, named=found is None)))
                 seen = entries[-1].number
             if not (follow and goes_on):
                 return

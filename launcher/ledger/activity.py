@@ -1,6 +1,7 @@
 """The log of what each session and check of a batch did."""
 
 import time
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from launcher.client.activity import Activity, Kind
@@ -35,6 +36,17 @@ def entries(ledger: Ledger, batch: str, unit: str | None, *, after: int = 0) -> 
     whose = "batch = :batch AND unit = :unit" if unit else _FAMILY
     statement = f"SELECT rowid, * FROM activity WHERE {whose} AND rowid > :after ORDER BY rowid"
     return [Entry(*row) for row in ledger.query(statement, {"batch": batch, "unit": unit, "after": after})]
+
+
+def as_text(entries: Iterable[Entry], *, named: bool) -> str:
+    """Every line but an entry's first is indented, so that no output can pass for an entry."""
+    lines = []
+    for entry in entries:
+        clock = time.strftime("%H:%M:%S", time.localtime(entry.time))
+        name = "/".join([*entry.batch.split("+")[1:2], entry.unit or "(batch)"])
+        text = entry.text.strip().replace("\n", "\n    ")
+        lines.append(f"{clock} {name} {entry.kind}: {text}" if named else f"{clock} {entry.kind}: {text}")
+    return "\n".join(lines)
 
 
 def doing(ledger: Ledger, batch: str, unit: str) -> str:

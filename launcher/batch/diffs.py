@@ -1,26 +1,10 @@
-"""What a batch or a unit has done so far: its log, and its diff."""
-
-import time
-from collections.abc import Iterable
+"""The two commits between which a batch or a unit has done all of its work so far."""
 
 from launcher.batch import commands, work
-from launcher.batch.parts import tip_to_land
-from launcher.batch.stored import result_of
-from launcher.ledger.activity import Entry
+from launcher.batch.stored import result_of, tip_to_land
 from launcher.ledger.records import Action, BatchRecord, Status, UnitRecord
 from launcher.ledger.store import Ledger
 from launcher.repo.git import Repo
-
-
-def log_text(entries: Iterable[Entry], *, named: bool) -> str:
-    """Every line but an entry's first is indented, so that no output can pass for an entry."""
-    lines = []
-    for entry in entries:
-        clock = time.strftime("%H:%M:%S", time.localtime(entry.time))
-        name = "/".join([*entry.batch.split("+")[1:2], entry.unit or "(batch)"])
-        text = entry.text.strip().replace("\n", "\n    ")
-        lines.append(f"{clock} {name} {entry.kind}: {text}" if named else f"{clock} {entry.kind}: {text}")
-    return "\n".join(lines)
 
 
 def batch_span(repo: Repo, batch: BatchRecord) -> work.Span:
