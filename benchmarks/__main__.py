@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import batches, cost, growth, hook, machine, reading, reviews, startup, wakeups
+from benchmarks import batches, cost, growth, hook, machine, reading, reviews, startup, steering, wakeups
 from launcher.terminal import say
 
 PAGE = Path(__file__).parent.parent / "docs/performance.md"
@@ -23,6 +23,7 @@ ROWS = {
     "import": reading.IMPORT,
     "verify": reading.VERIFY,
     "ledger": growth.LEDGER,
+    "steering": steering.ROW,
     "review": growth.REVIEW,
     "matter": reviews.ROW,
 }
