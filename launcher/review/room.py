@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 from pydantic import Field
 
@@ -59,6 +60,10 @@ class Room:
             tools.append(Tool("view_page", about, Viewing, self._view))
         return tools
 
+    @cached_property
+    def _unreadable(self) -> int:
+        return len(self.materials.problems())
+
     async def _list(self, asked: Listing) -> str:
         documents = (document for document in self.materials if asked.containing in document.name)
         return page("\n".join(map(self._heading, documents)), asked.offset)
@@ -89,8 +94,10 @@ class Room:
         lines = [f"Hits: {hits.total}", *map(_hit, hits.passages)]
         if (shown := asked.offset + len(hits.passages)) < hits.total:
             lines.append(f"[Go on with offset={shown}.]")
-        if problems := self.materials.problems():
-            lines.append(f"[All or part of {len(problems)} files cannot be searched; see `list_materials`.]")
+        if self._unreadable:
+            lines.append(
+                f"[All or part of {self._unreadable} files cannot be searched; see `list_materials`.]"
+            )
         return "\n\n".join(lines)
 
     async def _view(self, asked: Viewing) -> Answer:

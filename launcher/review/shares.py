@@ -12,8 +12,8 @@ READING_TOKENS = 45_000
 """What one part is given to read. Every request pays for all that was read before it."""
 ITEMS = 20
 """Sentences, claims or findings for one part."""
-MOST_READERS = 9
-"""Past this, shares grow instead, and each part samples its own."""
+MOST_READERS = 10
+"""As many as run at once by default. Past this, shares grow instead, and each part samples its own."""
 _PAGES_IN_AN_EXCERPT = 2
 
 T = TypeVar("T")
@@ -23,16 +23,19 @@ def of_items(items: Sequence[T]) -> list[list[T]]:
     return in_shares(items, [1] * len(items), ceil(len(items) / ITEMS))
 
 
-def of_materials(materials: Materials, names: Sequence[str], readers: int = 0) -> list[list[Excerpt]]:
+def of_materials(
+    materials: Materials, names: Sequence[str], readers: int = 0, beside: int = 0
+) -> list[list[Excerpt]]:
     """In the order of their names, so that the files of one folder stay together.
 
     `readers` is how many parts there are anyway. They all take some, if that is too much for one.
+    `beside` is how many others run at the same time.
     """
     excerpts = [excerpt for name in names for excerpt in _excerpts(materials.document(name))]
     sizes = [size_of(excerpt, materials) for excerpt in excerpts]
     count = ceil(sum(sizes) / READING_TOKENS)
     if count > 1:
-        count = min(max(count, readers), MOST_READERS)
+        count = min(max(count, readers), MOST_READERS - beside)
     return in_shares(excerpts, sizes, count)
 
 

@@ -86,7 +86,7 @@ def test_a_second_draft_costs_a_fraction_of_the_first(api, matter):
 
 
 def test_a_session_that_fills_its_context_hands_over_to_a_new_one_which_reads_on(api, monkeypatch):
-    monkeypatch.setattr(shares, "MOST_READERS", 1)
+    monkeypatch.setattr(shares, "READING_TOKENS", 10**6)
     text = "The landlord keeps the roof in good repair at all times.\n" * 9000
     write(FILES | {"sources/long.txt": text})
 

@@ -6,7 +6,6 @@ from base64 import b64encode
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import anthropic
@@ -16,7 +15,6 @@ from anthropic.types import (
     Message,
     MessageParam,
     TextBlockParam,
-    ToolParam,
     ToolResultBlockParam,
     ToolUseBlock,
 )
@@ -61,13 +59,6 @@ class _Conversation:
     role: Role
     session: Session
     messages: list[MessageParam] = field(default_factory=list)
-
-    @cached_property
-    def _tools(self) -> list[ToolParam]:
-        return [
-            {"name": TOOL_PREFIX + name, "description": tool.description, "input_schema": tool.schema}
-            for name, tool in self.session.tools.items()
-        ]
 
     async def tell(self, prompt: str) -> Ending:
         self.messages.append({"role": "user", "content": prompt})
@@ -120,7 +111,10 @@ class _Conversation:
                 {"type": "text", "text": self.rules.prompt(self.role), "cache_control": {"type": "ephemeral"}}
             ],
             cache_control={"type": "ephemeral"},
-            tools=self._tools,
+            tools=[
+                {"name": TOOL_PREFIX + name, "description": tool.description, "input_schema": tool.schema}
+                for name, tool in self.session.tools.items()
+            ],
             messages=self.messages,
         ) as stream:
             message = await stream.get_final_message()

@@ -24,7 +24,7 @@ class Adversary(Informed):
         """It looks across the checker's parts while it attacks them, since both need only the claims."""
         names = review.stages[cls.role].unopened(review.uncited(case.to_read(case.materials)))
         claims = shares.of_items(_unexamined(review))
-        materials = shares.of_materials(case.materials, names, readers=len(claims))
+        materials = shares.of_materials(case.materials, names, readers=len(claims), beside=1)
         parts = [Part(items=ids or [], excerpts=share or []) for ids, share in zip_longest(claims, materials)]
         if len(parts) > 1 or (not parts and review.edits):
             parts.append(Part())
