@@ -1,5 +1,7 @@
 """`launch init`"""
 
+import os
+
 import click
 
 from launcher.errors import LaunchError
@@ -15,7 +17,9 @@ def init(folder: str | None) -> None:
     from launcher.guard import checked_rules
     from launcher.guard.install import install
     from launcher.repo.git import Repo
+    from launcher.rules.loading import read_config, working_tree
     from launcher.rules.scaffold import scaffold
+    from launcher.rules.stacks import propose
 
     repo = Repo.find()
     for path, written in scaffold(repo, folder).items():
@@ -23,7 +27,11 @@ def init(folder: str | None) -> None:
     click.echo(plain(install(repo)))
     try:
         checked_rules(repo)
+        proposal = propose(repo.root, read_config(working_tree(repo)), os.listdir(repo.root))
     except LaunchError as error:
         say(f"warning: with the files that were already here, {error}")
-    else:
-        say("Edit the rules as you like and commit them. `launch coordinator` starts a session.")
+        return
+    if proposal:
+        click.echo("\nTo let units add dependencies, put this in launch.toml and run `launch trust`:\n")
+        click.echo(proposal.toml())
+    say("Edit the rules as you like and commit them. `launch coordinator` starts a session.")

@@ -11,13 +11,17 @@ from launcher.terminal import plain, say
 @click.option("--json", "as_json", is_flag=True, help="Print a list of objects.")
 def roles(as_json: bool) -> None:
     """List the roles, each with its model, effort, tools and file."""
+    from launcher.client.left_out import left_out
     from launcher.guard.notes import role_notes
     from launcher.repo.git import Repo
     from launcher.rules import load_rules
 
-    rules = load_rules(Repo.find())
+    repo = Repo.find()
+    rules = load_rules(repo)
     for note in role_notes(rules):
         say(f"warning: {note}")
+    for note in left_out(rules.roles(), repo.root):
+        say(f"note: {note}")
     if as_json:
         keys = ("name", "model", "effort", "tools", "path")
         click.echo(
@@ -36,7 +40,8 @@ def roles(as_json: bool) -> None:
     )
     for role in rules.roles():
         tools = "all" if role.tools is None else ", ".join(role.tools) or "none"
-        tools += f", but not {', '.join(role.disallowed_tools)}" * bool(role.disallowed_tools)
+        if role.disallowed_tools:
+            tools += f", but not {', '.join(role.disallowed_tools)}"
         source = "packaged" if role.path in rules.catalog.packaged.files else role.path
         table.add_row(*(Text(plain(cell)) for cell in (role.name, role.model, role.effort, tools, source)))
     console = Console()

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable
 
+from launcher.client.left_out import left_out
 from launcher.doctor import machine
 from launcher.doctor.delivery import judge
 from launcher.doctor.findings import Finding, Status
@@ -36,6 +37,8 @@ def examine(read_rules: Callable[[Repo | None], tuple[Rules, list[str]]], *, onl
             trials = run_trials(repo, rules, sandboxed=sandbox.status is Status.OK)
             report.arrivals, faults = judge(rules, trials)
             findings += faults
+            missing = left_out(rules.roles(), repo.root) if repo else []
+            findings += [Finding(Status.NOTE, "workers", note) for note in missing]
         except LaunchError as error:  # such as a settings file that cannot be read
             findings.append(Finding(Status.FAILED, "delivery", str(error)))
     if online:

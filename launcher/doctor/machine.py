@@ -8,6 +8,7 @@ from pathlib import Path
 
 from launcher.client.binary import client_version, dotted, find_client
 from launcher.doctor.findings import Finding, Status
+from launcher.doctor.self_test import self_test
 from launcher.errors import LaunchError
 from launcher.repo.git import GitError, Repo
 from launcher.rules import Rules
@@ -52,7 +53,10 @@ def client() -> Finding:
 def sandbox() -> Finding:
     if cause := unavailable():
         return Finding(Status.FAILED, "sandbox", f"{cause} Until then, a batch needs `--no-sandbox`.")
-    return Finding(Status.OK, "sandbox", "a confined command ran")
+    try:
+        return self_test()
+    except (LaunchError, OSError) as error:
+        return Finding(Status.FAILED, "sandbox", f"it could not be tried: {error}")
 
 
 def repository() -> tuple[Repo | None, Finding]:

@@ -18,11 +18,12 @@ from launcher.client.stream import Outcome
 from launcher.client.user_settings import SettingsFile, user_settings
 from launcher.doctor.diversion import diverted, for_a_lead
 from launcher.doctor.probes import Probe, Way, probes
+from launcher.doctor.self_test import scratch_repo
 from launcher.errors import LaunchError
 from launcher.ledger.store import Ledger
 from launcher.rehearsal.api import ScriptedApi
 from launcher.rehearsal.script import Request
-from launcher.repo.git import Git, Repo
+from launcher.repo.git import Repo
 from launcher.review.engines.client import bare
 from launcher.rules import Role, Rules
 from launcher.sandbox import Sandbox
@@ -62,9 +63,10 @@ def run_trials(repo: Repo | None, rules: Rules, *, sandboxed: bool) -> list[Tria
         tempfile.TemporaryDirectory(prefix="launch-doctor-") as folder,
         closing(Ledger.open(None)) as ledger,
         Runtime() as runtime,
+        scratch_repo() as empty,
     ):
         scratch = Path(folder).resolve()
-        sandbox = Sandbox(repo or _empty_repo(scratch), rules.config.sandbox, enabled=sandboxed)
+        sandbox = Sandbox(repo or empty, rules.config.sandbox, enabled=sandboxed)
         return asyncio.run(main())
 
 
@@ -130,8 +132,3 @@ class _Bench:
 
 async def _refuse(arguments: object) -> str:
     raise LaunchError("A rehearsal starts no work.")
-
-
-def _empty_repo(scratch: Path) -> Repo:
-    Git(scratch).run("init", "--quiet", "repo")
-    return Repo.find(scratch / "repo")

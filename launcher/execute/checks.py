@@ -82,7 +82,7 @@ class Checks:
     async def _run(self, worktree: Worktree, spec: CheckSpec) -> CheckResult:
         minutes = self._config.check_minutes
         async with self._ports, self._workspaces.shell(worktree) as shell:
-            start = await in_thread(shell.command, spec.command)
+            start = await in_thread(shell.command_on_base if spec.base else shell.command, spec.command)
             result = await run_command(self._runtime, spec.command, start, worktree.path, minutes)
             if isinstance(result, Failed):
                 require_room(worktree.path, shell.scratch)  # A full disk fails a check too; blame nobody.

@@ -1,7 +1,7 @@
 """All the roles that a repository can use, and which file wins a name."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -12,6 +12,8 @@ from launcher.rules.roles import Role, parse_role
 
 LEADS = ("coordinator", "manager")
 DEFAULT_ROLE = "sonnet-worker"
+
+_NAME_LINE = re.compile(rb"""(?=name["']?\s*:[\s"'|>+-]*([\w-]+))""")
 
 
 class Folder:
@@ -44,7 +46,8 @@ class Folder:
 
     def find(self, name: str) -> Role | Problem | None:
         """The role called `name`, or what is wrong with the file that should define it."""
-        likely = [path for path, content in self.files.items() if _may_define(name, path, content)]
+        is_plain = re.fullmatch(r"[\w-]+", name, re.ASCII)
+        likely = (self._by_written_name if is_plain else self._by_parsed_name).get(name, [])
         found = [self.parse(path) for path in likely if self.name(path) == name]
         roles = [role for role in found if isinstance(role, Role)]
         roles = [role for role in roles if PurePosixPath(role.path).stem == name] or roles
@@ -53,6 +56,22 @@ class Folder:
         # A file named after the role counts as its broken definition, or a fallback would hide the fault.
         broken = [self.parse(path) for path in likely if PurePosixPath(path).stem == name]
         return next(iter([*roles, *found, *(each for each in broken if isinstance(each, Problem))]), None)
+
+    @cached_property
+    def _by_written_name(self) -> dict[str, list[str]]:
+        """The files that may define each plain name. This spares most of them the YAML parser."""
+        return self._index(lambda path: map(bytes.decode, _NAME_LINE.findall(self.files[path])))
+
+    @cached_property
+    def _by_parsed_name(self) -> dict[str, list[str]]:
+        return self._index(lambda path: [self.name(path)])
+
+    def _index(self, names_in: Callable[[str], Iterable[str]]) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for path in self.files:
+            for name in {PurePosixPath(path).stem, *names_in(path)}:
+                index.setdefault(name, []).append(path)
+        return index
 
     def name_taken(self, role: Role, by: Role) -> Problem:
         line = line_of(self.text(role.path), "name")
@@ -107,13 +126,6 @@ class Catalog:
         if isinstance(packaged, Role) and packaged.protocol:
             return packaged
         return self.client.find(name) or packaged
-
-
-def _may_define(name: str, path: str, content: bytes) -> bool:
-    """A cheap test that spares most files the YAML parser."""
-    if PurePosixPath(path).stem == name or not re.fullmatch(r"[\w-]+", name, re.ASCII):
-        return True
-    return bool(re.search(rb"""name["']?\s*:[\s"'|>+-]*""" + name.encode(), _legible(content)))
 
 
 def _legible(content: bytes) -> bytes:

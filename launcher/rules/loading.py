@@ -13,6 +13,7 @@ from launcher.rules.config import AGENTS, CONFIG, PROTOCOL, Config, parse_config
 from launcher.rules.files import Problem, decode, line_of
 from launcher.rules.protocol import DISPATCH, REVIEW, Limits, Protocol, fill, parse_protocol
 from launcher.rules.roles import Role
+from launcher.rules.surroundings import for_a_lead
 from launcher.rules.trust import apply_trust
 
 CLIENT_AGENTS = ".claude/agents"
@@ -62,7 +63,9 @@ class Rules:
 
     def prompt(self, role: Role) -> str:
         protocol = self.protocol_of(role)
-        parts = (fill(role.body, self.limits), protocol.text if protocol else "")
+        parts = [fill(role.body, self.limits), protocol.text if protocol else ""]
+        if role.dispatches:
+            parts.append(for_a_lead(self.config, self.catalog))
         return "\n\n".join(filter(None, parts)) + "\n"
 
     @cached_property

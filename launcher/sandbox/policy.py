@@ -1,6 +1,7 @@
 """What every command of one launcher may reach: the policy, stated once."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -119,6 +120,13 @@ class Policy:
             copies |= find_listed("registries")
         denied = set(self.deny.elsewhere("Read", ()))
         return links, {name: path for name, path in copies.items() if _can_copy(path, denied)}
+
+    def go_cache(self) -> Path | None:
+        """The user's build cache, if this is a Go project."""
+        usual = "Library/Caches" if sys.platform == "darwin" else os.environ.get("XDG_CACHE_HOME", ".cache")
+        cache = Path(os.environ.get("GOCACHE") or Path.home() / usual / "go-build")
+        is_go = any(any(self.repo.root.glob(sign)) for sign in ("go.mod", "go.work", "*/go.mod"))
+        return cache if is_go and cache.is_dir() else None
 
     def could_open(self, path: Path) -> bool:
         """Whether to suggest it: never a secret, launch's own files, or a folder with all projects in it."""

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -65,6 +66,18 @@ class Shell:
 
     def command(self, shell_command: str) -> Command:
         return self._start(self._entrance, shell_command)
+
+    def command_on_base(self, shell_command: str) -> Command:
+        """As a command, but it can draw on the user's Go cache: no worker's code runs here."""
+        users_cache = self.policy.go_cache()
+        if not (users_cache and self.layout.sandboxed):
+            return self.command(shell_command)
+        python = Path(sys.executable).resolve()
+        helper = shutil.copy(Path(__file__).with_name("go_cache.py"), self._folder("shared"))
+        view = self._make_view(readable=[users_cache, python.parent.parent], writable=[])
+        setting = shlex.quote(shlex.join([str(python), "-IS", str(helper), str(users_cache)]))
+        entrance = self._write_entrance(view, setup=False)
+        return self._start(entrance, f"export GOCACHEPROG={setting}\n{shell_command}")
 
     def setup(self, shell_command: str) -> Command:
         """As a command, but with the network and the user's sign-ins to package registries."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from launcher import places
 from launcher.errors import LaunchError
 from launcher.locks import Lock
-from launcher.repo.files import explained
+from launcher.repo.files import explained, remove
 from launcher.repo.git import GitError, Repo
 from launcher.terminal import say
 from launcher.worktrees.dependencies.installed import DependencyFinder
@@ -68,6 +68,10 @@ class Pool:
         with explained(self._folder):
             self.warm.discard()
         return removed
+
+    def discard(self) -> None:
+        """Remove the whole pool, for a repository that is itself thrown away."""
+        remove(self._folder)
 
     def _slots(self) -> list[Path]:
         return sorted(slot for slot in self._folder.glob("*-*") if _SLOT.fullmatch(slot.name))

@@ -92,3 +92,17 @@ def test_a_hook_manager_counts_once_it_is_installed_and_runs_the_check(repo, hoo
     assert hook_status(repo) == "ok"
     repo.write({file: f"# {line}"})
     assert hook_status(repo) == "failed"
+
+
+def test_the_sandbox_is_tried_and_leaves_nothing_behind(home):
+    found = machine.sandbox()
+    assert found.status == "ok"
+    assert found.text == "temporary files, a socket, a port, a terminal, git, no HOME, no network"
+    assert list(home.glob(".cache/launch/worktrees/*")) == list(home.glob(".launch-*")) == []
+
+
+def test_a_sandbox_that_leaks_fails_its_test(tmp_path, monkeypatch):
+    drop = 'for word; do shift; [ "$word" = --unshare-net ] || set -- "$@" "$word"; done'
+    program(tmp_path / "leaky/bwrap", f'{drop}; exec {shutil.which("bwrap")} "$@"')
+    monkeypatch.setenv("PATH", f"{tmp_path / 'leaky'}{os.pathsep}{os.environ['PATH']}")
+    assert machine.sandbox().text == "these do not hold in it: no network (it was reached)"
