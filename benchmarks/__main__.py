@@ -7,13 +7,26 @@ from pathlib import Path
 
 import click
 
-from benchmarks import batches, cost, growth, hook, machine, reading, reviews, startup, steering, wakeups
+from benchmarks import (
+    batches,
+    builds,
+    cost,
+    growth,
+    hook,
+    machine,
+    reading,
+    reviews,
+    startup,
+    steering,
+    wakeups,
+)
 from launcher.terminal import say
 
 PAGE = Path(__file__).parent.parent / "docs/performance.md"
 ROWS = {
     "requests": wakeups.ROW,
     "cost": cost.ROW,
+    "builds": builds.ROW,
     "worktrees": batches.WORKTREES,
     "stagger": batches.STAGGER,
     "scale": batches.SCALE,

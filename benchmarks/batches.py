@@ -12,7 +12,7 @@ from benchmarks.stage import LAUNCH, Stage, staged
 from benchmarks.units import Unit, assert_merged, batch_command, is_worker, make_units, run_batch
 from launcher.places import packaged
 
-_ISOLATED = Shape("isolated subagents", subagents(run_in_background=False, isolation="worktree"), False)
+ISOLATED = Shape("isolated subagents", subagents(run_in_background=False, isolation="worktree"), False)
 _TOOLS = ["Read", "Edit", "Write", "Bash"]
 
 
@@ -27,22 +27,22 @@ def worktrees(large: bool) -> Iterator[Line]:
                 stage.run(LAUNCH, "land", says="as 10 commits")
         with staged(files) as stage:
             for name, units in batches.items():
-                stock[name] = _stock(stage, _ISOLATED, units)
+                stock[name] = stock_seconds(stage, ISOLATED, units)
                 assert len(list(stage.repo.glob(f".claude/worktrees/*/{name}*.txt"))) == len(units)
         for name in batches:
-            at_most = 1 / 3 if (files, name) == (50_000, "second") else None
+            at_most = {(50_000, "first"): 1, (50_000, "second"): 1 / 3}.get((files, name), 2)
             yield compare(f"{files:,} files, {name} batch", ours[name], stock[name], at_most)
 
 
 def stagger(large: bool) -> Iterator[Line]:
     units = make_units(10, apart=1.5)
-    limit = 1.25 * units[-1].seconds
+    limit = 1.15 * units[-1].seconds
     with staged() as stage:
-        stock = _stock(stage, FOREGROUND, units)
+        stock = stock_seconds(stage, FOREGROUND, units)
     with staged() as stage:
         ours = run_batch(stage, units)
     yield Line(
-        "One batch", seconds(ours), seconds(stock), ours / stock, Target(f"≤ {limit} s", ours <= limit)
+        "One batch", seconds(ours), seconds(stock), ours / stock, Target(f"≤ {limit:.4g} s", ours <= limit)
     )
 
 
@@ -70,7 +70,7 @@ def first_request(large: bool) -> Iterator[Line]:
         yield Line(f"`sonnet-worker`; stock: {name}", kilobytes(ours), kilobytes(stock), ours / stock, target)
 
 
-def _stock(stage: Stage, shape: Shape, units: Sequence[Unit]) -> float:
+def stock_seconds(stage: Stage, shape: Shape, units: Sequence[Unit]) -> float:
     elapsed = record(stage, shape, [units]).seconds
     assert elapsed
     return elapsed

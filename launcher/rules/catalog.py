@@ -60,7 +60,7 @@ class Folder:
     @cached_property
     def _by_written_name(self) -> dict[str, list[str]]:
         """The files that may define each plain name. This spares most of them the YAML parser."""
-        return self._index(lambda path: map(bytes.decode, _NAME_LINE.findall(self.files[path])))
+        return self._index(lambda path: map(bytes.decode, _NAME_LINE.findall(_legible(self.files[path]))))
 
     @cached_property
     def _by_parsed_name(self) -> dict[str, list[str]]:

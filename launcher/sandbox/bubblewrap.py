@@ -12,7 +12,7 @@ from launcher.sandbox.view import Mode, View
 PROXY_PORT = 3128
 """Where the proxy is found inside a private network."""
 
-_TEMPORARY = (Path("/tmp"), Path("/var/tmp"))
+_TEMPORARY = ("/tmp", "/var/tmp")
 _ISOLATION = (
     *("--unshare-user-try", "--unshare-pid", "--unshare-ipc", "--unshare-uts"),
     *("--cap-drop", "ALL", "--new-session", "--die-with-parent", "--seccomp", "9"),
@@ -77,10 +77,11 @@ def _mounts(view: View, seen: Callable[[Path], Path], empty: Path) -> tuple[list
 def _temporary_folders(view: View, seen: Callable[[Path], Path], tmp: Path) -> tuple[list[str], list[Path]]:
     """A private /tmp. The way to anything mounted below it is sealed, so that no command can bend it."""
     words, skeletons = [], set()
+    mounted = [str(seen(path)) for path in view.modes]
     for folder in _TEMPORARY:
-        words += ["--bind", str(tmp), str(folder)]
-        below = [each.relative_to(folder) for each in map(seen, view.modes) if folder in each.parents]
-        skeletons |= {folder / each.parts[0] for each in below}
+        words += ["--bind", str(tmp), folder]
+        below = [path.removeprefix(f"{folder}/") for path in mounted if path.startswith(f"{folder}/")]
+        skeletons |= {Path(folder, path.partition("/")[0]) for path in below}
     skeletons -= view.modes.keys()
     for skeleton in skeletons:
         words += ["--tmpfs", str(skeleton)]

@@ -104,22 +104,30 @@ class Policy:
                     found.pop(store, None)
         return found
 
-    def furnishings(self, *, setup: bool) -> tuple[dict[str, Path], dict[str, Path]]:
-        """What the private HOME links to, and the files that it has copies of."""
+    @cached_property
+    def links_in_home(self) -> dict[str, Path]:
+        """What the private HOME has of the real one."""
+        home = Path.home()
         links = {name: path for name, path in self.under_home.items() if path.is_dir()}
-        copies = {name: path for name, path in self.under_home.items() if name not in links}
         for path in (*self._toolchains, *self.readable, *self.writable):
-            if Path.home() in path.parents and path.exists():
-                links[str(path.relative_to(Path.home()))] = path
-            elif path in (Path.home(), *Path.home().parents):
-                links |= {each.name: each for each in Path.home().glob("[!.]*")}
-        for name, path in find_listed("tool-settings").items():
-            if setup or not credentials.holds_a_sign_in(path):
-                copies[name] = path
-        if setup:
-            copies |= find_listed("registries")
+            if home in path.parents and path.exists():
+                links[str(path.relative_to(home))] = path
+            elif home.is_relative_to(path):
+                links |= {each.name: each for each in home.glob("[!.]*")}
+        return links
+
+    @cached_property
+    def copies_in_home(self) -> dict[str, Path]:
+        settings = find_listed("tool-settings").items()
+        harmless = {name: path for name, path in settings if not credentials.holds_a_sign_in(path)}
+        return self._files_among(self.under_home | harmless)
+
+    def sign_ins_for_setup(self) -> dict[str, Path]:
+        return self._files_among(find_listed("tool-settings") | find_listed("registries"))
+
+    def _files_among(self, paths: Mapping[str, Path]) -> dict[str, Path]:
         denied = set(self.deny.elsewhere("Read", ()))
-        return links, {name: path for name, path in copies.items() if _can_copy(path, denied)}
+        return {name: path for name, path in paths.items() if _can_copy(path, denied)}
 
     def go_cache(self) -> Path | None:
         """The user's build cache, if this is a Go project."""

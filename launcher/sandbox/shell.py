@@ -203,9 +203,12 @@ class Shell:
 
     def _furnishing(self, *, setup: bool) -> str:
         """Shell code that fills the private HOME. A reset empties it, even while a manager is at work."""
-        links, copies = self.policy.furnishings(setup=setup)
+        links, copies = self.policy.links_in_home, self.policy.copies_in_home
         if setup:
-            furnish(self._home(setup=True), links, copies | {".gitconfig": self.layout.home / ".gitconfig"})
+            copies = (
+                copies | self.policy.sign_ins_for_setup() | {".gitconfig": self.layout.home / ".gitconfig"}
+            )
+            furnish(self._home(setup=True), links, copies)
             return ""
         model = self._folder("shared/home")
         furnish(model, links, copies)

@@ -26,11 +26,18 @@ def toolchains(environment: Mapping[str, str]) -> set[Path]:
     for folder in _absolute_paths(environment.get("PATH", "")):
         if str(folder) in _SYSTEM_PROGRAMS or not os.access(folder, os.R_OK) or not folder.is_dir():
             continue
-        linked = [program for program in folder.iterdir() if program.is_symlink()]
+        linked = [program for program in folder.iterdir() if _leads_elsewhere(program)]
         found.update([folder, *linked])
         for real_folder in {folder.resolve(), *(Path(os.path.realpath(each)).parent for each in linked)}:
             found.update(_installation(real_folder))
     return found
+
+
+def _leads_elsewhere(program: Path) -> bool:
+    if not program.is_symlink():
+        return False
+    real_folder = os.path.dirname(os.path.realpath(program))
+    return real_folder not in (os.path.realpath(program.parent), *_SYSTEM_PROGRAMS)
 
 
 def _absolute_paths(value: str) -> set[Path]:

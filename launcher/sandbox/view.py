@@ -61,7 +61,11 @@ class View:
         return view
 
     def mode_of(self, real: Path) -> Mode:
-        return next((self.modes[each] for each in (real, *real.parents) if each in self.modes), Mode.HIDDEN)
+        while real not in self.modes:
+            if real == real.parent:
+                return Mode.HIDDEN
+            real = real.parent
+        return self.modes[real]
 
     def having(self, mode: Mode) -> list[Path]:
         return [path for path, its_mode in self.modes.items() if its_mode is mode]

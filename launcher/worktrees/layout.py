@@ -4,6 +4,7 @@ Builds record absolute paths. So on Linux every worktree of a repository is moun
 path, and a build that was made in one is valid in all.
 """
 
+import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,6 +46,7 @@ class Layout:
 
     def seen(self, path: Path) -> Path:
         """Where a worker or a check finds `path`."""
-        if self.is_mounted and path.is_relative_to(self.slot):
-            return self.slot.with_name(_SEEN_BY_ALL) / path.relative_to(self.slot)
+        slot = str(self.slot)
+        if self.is_mounted and f"{path}/".startswith(f"{slot}/"):  # pathlib takes ten times as long
+            return Path(f"{os.path.dirname(slot)}/{_SEEN_BY_ALL}{str(path).removeprefix(slot)}")
         return path

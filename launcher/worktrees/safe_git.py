@@ -1,7 +1,9 @@
 """git for a folder that a worker has written to: it takes no orders from anything in there."""
 
+from functools import cache
 from pathlib import Path
 
+from launcher.repo.files import version_of
 from launcher.repo.git import Git, configured_hooks
 
 # Any other filter may run a script of the repository, and so of the worker.
@@ -27,17 +29,22 @@ _SETTINGS = (
 
 def safe_git(git_dir: Path, folder: Path) -> Git:
     """Naming both places outright means that no `.git` in `folder` is ever consulted."""
-    configured_hooks.cache_clear()  # a launcher may run for hours
+    home = Path.home()
+    version = version_of([git_dir / "config", home / ".gitconfig", home / ".config/git/config"])
+    git = Git(folder, {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(folder)})
+    return git.configured(*_SETTINGS, *_filters_off(git_dir, version))
+
+
+@cache
+def _filters_off(git_dir: Path, config_version: str) -> list[str]:
+    configured_hooks.cache_clear()  # the config that has changed names those too
     configured = Git(git_dir.parent, {"GIT_DIR": str(git_dir)}).fields(
         "config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1)
     )
     filters = {name.removeprefix("filter.").rpartition(".")[0] for name in configured}
-    disabled = (
+    return [
         f"filter.{name}.{setting}"
         for name in filters
         if not name.startswith(SAFE_FILTERS)
         for setting in ("clean=", "smudge=", "process=", "required=false")
-    )
-    return Git(folder, {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(folder)}).configured(
-        *_SETTINGS, *disabled
-    )
+    ]
