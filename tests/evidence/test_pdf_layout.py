@@ -174,6 +174,21 @@ def test_columns_are_read_one_after_the_other(order, drop):
     assert document.text.splitlines() == LEFT + RIGHT
 
 
+def test_the_wide_spaces_of_justified_lines_make_no_table():
+    texts = [
+        "The seller shall give notice of any",
+        "claim within thirty",
+        "days after delivery",
+        "or else it is waived.",
+    ]
+    spacings = [0, 48, 48, 0]  # which stretch the second and third lines to the width of the first
+    stream = "".join(
+        f"{spacing} Tw " + lines(text, y=700 - 12 * n, size=10)
+        for n, (text, spacing) in enumerate(zip(texts, spacings, strict=True))
+    )
+    assert page(stream, font=COURIER).text.splitlines() == texts
+
+
 def test_a_wrapped_cell_stays_one_cell_under_its_header():
     cells = lines("Item", x=60) + lines("2023", x=250) + lines("2024", x=350)
     cells += lines("Cash used in investing", "activities", x=60, y=680) + lines("1,200", x=350, y=673)

@@ -1,16 +1,17 @@
 """White channels: gaps that line up down a page, as between columns and cells but not between words."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from launcher.evidence.readers.layout.segments import WIDE_GAP, Segment
+from launcher.evidence.readers.layout.segments import WIDE_GAP, Segment, joined
 from launcher.evidence.readers.layout.words import Rules
 
 _BREAK = 4.5  # ems between two baselines, past which one part of a page has ended
 # The width in ems that makes a gap a cell's edge, by how many lines have it. A few may line up by chance.
 _CLEAR_GAP = {1: 3.0, 2: 1.5, 3: 1.0}
+_LONGEST_RIVER = 3  # lines
+_OPEN_LEADING = 2.6  # ems between the lines of double-spaced text
 _BULLETS = set("•▪◦·‣►\uf0b7\uf0a7")
 _MARKER = re.compile(
     r"[(\[（]?(?:\d{1,3}(?:\.\d{1,2})*|[A-Za-z]|[ivxIVX]{1,5}|[一二三四五六七八九十]{1,3})[.)\]）、:]?"
@@ -65,9 +66,14 @@ def with_spaces_closed(lines: Lines, channels: list[Channel], rules: Rules) -> L
                 pieces.append([other])
             else:
                 pieces[-1].append(other)
-        cells = [_joined(piece) for piece in pieces]
-        closed.append([_joined(cells)] if _is_list_item(cells, rules) else cells)
+        cells = [joined(piece) for piece in pieces]
+        closed.append([joined(cells)] if _is_list_item(cells, rules) else cells)
     return closed
+
+
+def is_marker(segment: Segment) -> bool:
+    """A bullet, or the number of a clause or a line."""
+    return bool(_MARKER.fullmatch(segment.text))
 
 
 def _grown(channel: Channel, lines: Lines) -> Channel:
@@ -95,7 +101,7 @@ def _narrow(channel: Channel, line: list[Segment], neighbour: list[Segment]) -> 
     return True
 
 
-def _cells_after(channel: Channel, lines: Lines) -> Iterator[Segment]:
+def _cells_after(channel: Channel, lines: Lines) -> list[Segment]:
     """The segments to the right of a channel, if it is clear enough to be the edge of a cell."""
     after = [
         other
@@ -103,20 +109,25 @@ def _cells_after(channel: Channel, lines: Lines) -> Iterator[Segment]:
         for one, other in pairwise(line)
         if channel.lies_in(one.right, other.left)
     ]
-    if not after or (len(after) == 1 and _is_blank_in_prose(channel, lines)):
-        return
-    if channel.right - channel.left >= _CLEAR_GAP.get(len(after), 0) * after[0].size:
-        yield from after
+    if not after or channel.right - channel.left < _CLEAR_GAP.get(len(after), 0) * after[0].size:
+        return []
+    return [] if _is_within_prose(channel, after, lines) else after
 
 
-def _is_blank_in_prose(channel: Channel, lines: Lines) -> bool:
-    """A gap in one line only, with a line of prose running past it, as where a form is filled in."""
+def _is_within_prose(channel: Channel, after: list[Segment], lines: Lines) -> bool:
+    """A blank that was filled in, or the spaces of a few justified lines, with prose running past them."""
+    if len(after) > _LONGEST_RIVER:
+        return False
     for inside, outside in ((channel.first, channel.first - 1), (channel.last, channel.last + 1)):
-        if 0 <= outside < len(lines) and len(lines[inside]) > 1:
-            near = lines[outside][0]
-            is_near = abs(near.y - lines[inside][0].y) < near.size * 2.2
-            if is_near and near.is_long and near.left < channel.left and channel.right < near.right:
-                return True
+        if not 0 <= outside < len(lines):
+            continue
+        line, near = lines[inside], lines[outside][-1]
+        if abs(near.y - line[0].y) > near.size * _OPEN_LEADING or near.left > channel.left:
+            continue
+        if len(after) == 1 and len(line) > 1 and near.is_long and near.right > channel.right:
+            return True
+        if all(abs(each.right - near.right) < 1 and not each.is_figure for each in after):
+            return True
     return False
 
 
@@ -129,12 +140,6 @@ def _is_list_item(cells: list[Segment], rules: Rules) -> bool:
     text = cells[-1]
     if len(cells) not in (2, 3) or text.is_figure:
         return False
-    if not all(_MARKER.fullmatch(cell.text) for cell in cells[:-1]):
+    if not all(map(is_marker, cells[:-1])):
         return False
     return not rules.crosses(cells[-2].right + 1, text.y - text.size, text.y + text.size * 1.8)
-
-
-def _joined(segments: list[Segment]) -> Segment:
-    if len(segments) == 1:
-        return segments[0]
-    return Segment([word for segment in segments for word in segment.words])

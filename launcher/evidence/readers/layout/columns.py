@@ -5,18 +5,25 @@ from collections.abc import Iterator
 from itertools import pairwise
 from operator import attrgetter
 
-from launcher.evidence.readers.layout.channels import Channel, Lines, channels_of, with_spaces_closed
+from launcher.evidence.readers.layout.channels import (
+    Channel,
+    Lines,
+    channels_of,
+    is_marker,
+    with_spaces_closed,
+)
 from launcher.evidence.readers.layout.segments import Segment, lines_of
 from launcher.evidence.readers.layout.words import Rules
 
 _TALLEST_ROW = 25  # lines; text between two borders that is longer than this is no row of a table
+_SET_APART = 2.2  # ems between two baselines
+_MARGIN_LINES = 2
 _NARROWEST = 6  # ems, of a line of running text
-_BLANK = 3.5  # ems between baselines, across all columns, that end them
 
 
 def columns_of(segments: list[Segment], rules: Rules) -> Iterator[Lines]:
     """Parts of a page, each to be read from the top down."""
-    pending = [segments]
+    pending = [part for part in _without_margins(lines_of(segments))[::-1] if part]
     while pending:
         lines = lines_of(pending.pop())
         channels = channels_of(lines)
@@ -29,23 +36,35 @@ def columns_of(segments: list[Segment], rules: Rules) -> Iterator[Lines]:
             yield with_spaces_closed(lines, channels, rules)
 
 
+def _without_margins(lines: Lines) -> list[list[Segment]]:
+    """What may be a header, the rest, and what may be a footer. Their pieces belong to no column."""
+    steps = [upper[0].y - lower[0].y for upper, lower in pairwise(lines)]
+    breaks = [at for at, step in enumerate(steps, 1) if step > lines[at][0].size * _SET_APART]
+    first = max((at for at in breaks if at <= _MARGIN_LINES), default=0)
+    last = min((at for at in breaks if at >= len(lines) - _MARGIN_LINES), default=len(lines))
+    if len(breaks) > len(steps) / 2 or first >= last:  # double spacing, or next to no text
+        first, last = 0, len(lines)
+    return [_flat(lines[:first]), _flat(lines[first:last]), _flat(lines[last:])]
+
+
+def _flat(lines: Lines) -> list[Segment]:
+    return [segment for line in lines for segment in line]
+
+
 def _parts(lines: Lines, gutter: Channel) -> list[list[Segment]]:
     """What lies above a gutter, to its left, to its right, and below it."""
-    above, beside, below = (
-        [segment for line in part for segment in line]
-        for part in (lines[: gutter.first], lines[gutter.first : gutter.last + 1], lines[gutter.last + 1 :])
-    )
+    beside = _flat(lines[gutter.first : gutter.last + 1])
     left = [segment for segment in beside if segment.left < gutter.middle]
     right = [segment for segment in beside if segment.left >= gutter.middle]
-    return [above, left, right, below]
+    return [_flat(lines[: gutter.first]), left, right, _flat(lines[gutter.last + 1 :])]
 
 
 def _stretches(channel: Channel, lines: Lines, rules: Rules) -> Iterator[Channel]:
-    """A channel, cut wherever a ruled line or a blank runs across it."""
+    """A channel, cut wherever a ruled line runs across it."""
     first = channel.first
     for index in range(channel.first, channel.last):
         upper, lower = lines[index][0], lines[index + 1][0]
-        if upper.y - lower.y > _BLANK * upper.size or rules.crosses(channel.middle, lower.y, upper.y):
+        if rules.crosses(channel.middle, lower.y, upper.y):
             if first < index:
                 yield Channel(channel.left, channel.right, first, index)
             first = index + 1
@@ -59,12 +78,17 @@ def _is_gutter(channel: Channel, lines: Lines, rules: Rules) -> bool:
     for line in beside:
         first_right = bisect_left(line, channel.middle, key=attrgetter("left"))
         left += line[:first_right][-1:]
-        right += line[first_right:][:1]
+        right += [segment for segment in line[first_right : first_right + 2] if not is_marker(segment)][:1]
     if not left or not right or _is_ruled_row(channel, beside, rules):
         return False
+    # Where a line has nothing next to the channel, its nearest text is that of a further column.
+    left = list(filter(max(left, key=attrgetter("right")).overlaps, left))
+    right = list(filter(min(right, key=attrgetter("left")).overlaps, right))
     runs = [_is_running_text(side) for side in (left, right)]
+    if all(runs) or not any(runs):
+        return all(runs)
     # Text beside a table or a figure is stored as a whole, and a long cell together with its row.
-    return all(runs) or (any(runs) and min(len(left), len(right)) > 2 and _is_stored_apart(left, right))
+    return not all(map(is_marker, left)) and _is_stored_apart(left, right)
 
 
 def _is_ruled_row(channel: Channel, lines: Lines, rules: Rules) -> bool:
@@ -77,18 +101,22 @@ def _is_ruled_row(channel: Channel, lines: Lines, rules: Rules) -> bool:
 
 
 def _is_running_text(side: list[Segment]) -> bool:
+    margin = max(line.right for line in side)
+    full = [line for line in side if _is_full(line, margin)]
     wraps = sum(_runs_on(upper, lower) for upper, lower in pairwise(side))
-    return wraps >= max(1, len(side) / 4)
+    return max(wraps, len(full) if len(full) > 1 else 0) >= max(1, len(side) / 4)
+
+
+def _is_full(line: Segment, margin: float) -> bool:
+    """Justified lines end at the margin, and Chinese ones within a character of it."""
+    slack = 0.1 if line.text.isascii() else 1.1
+    return line.width > line.size * _NARROWEST and margin - line.right < line.size * slack and line.is_long
 
 
 def _runs_on(upper: Segment, lower: Segment) -> bool:
-    """A long line that is followed in lower case, or by one just as wide."""
-    if upper.width < upper.size * _NARROWEST or not upper.is_long or lower.is_figure:
-        return False
-    is_justified = abs(upper.right - lower.right) < upper.size * 0.1 and abs(upper.left - lower.left) < 1
-    return lower.text[0].islower() or (is_justified and upper.width > upper.size * 11)
+    return upper.width > upper.size * _NARROWEST and lower.text[0].islower() and upper.is_long
 
 
 def _is_stored_apart(left: list[Segment], right: list[Segment]) -> bool:
     sides = sorted((segment.words[0].start, side is left) for side in (left, right) for segment in side)
-    return sum(one[1] != other[1] for one, other in pairwise(sides)) <= 3
+    return sum(one[1] != other[1] for one, other in pairwise(sides)) < min(4, len(left), len(right))

@@ -13,11 +13,13 @@ from launcher.evidence.rows import is_figure
 WIDE_GAP = 0.75  # wider than a space, even a typewriter's; it may part two cells
 _SPACE = 0.15
 _FIGURES_APART = 0.6  # two figures, and not the thousands of one
+_UNEVEN = 0.12
 _OVERPRINT = 0.6
 _SAME_LINE = 0.3
 _SHIFTED = 0.65  # a raised or lowered word still belongs to its line
-_LONG_LINE = 18  # letters
-_RAISABLE = re.compile(r"[\d*†‡①-⑳\[\]+−-][\d*†‡①-⑳\[\]+−,.-]*")
+_LONG_LINE = 15  # letters
+_SIGNS = ("+", "-", "−", ",", ".")
+_RAISABLE = re.compile(r"(?:[-+−,.]?[\d*†‡①-⑳\[\]])+,?")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
@@ -71,9 +73,14 @@ class Segment:
         return 0 <= self.words[0].start - other.words[-1].end <= 6  # spaces and a line end may lie between
 
     def _mark_raised(self) -> None:
-        for word in self.words:
+        """Powers and note marks. A raised sign counts only before a figure: H+ is typed so."""
+        is_before_raised = False
+        for word in reversed(self.words):
             if word.size < self.size * 0.9 and word.y > self.y + self.size * 0.15:
-                word.raised = bool(_RAISABLE.fullmatch(word.text))
+                word.raised = bool(_RAISABLE.fullmatch(word.text)) or (
+                    word.text in _SIGNS and is_before_raised
+                )
+            is_before_raised = word.raised
 
 
 def segments_of(words: list[Word], rules: Rules) -> list[Segment]:
@@ -81,11 +88,16 @@ def segments_of(words: list[Word], rules: Rules) -> list[Segment]:
     segments = []
     for runs in lines_of(_stored_runs(words)):
         borders = rules.uprights(runs[0].middle)
-        if not borders and all(_is_wide_gap(one, other) for one, other in pairwise(runs)):
-            segments += runs
-        else:
-            segments += _cut(_in_order(runs), borders)
+        if borders or not all(_is_wide_gap(one, other) for one, other in pairwise(runs)):
+            runs = _cut(_in_order(runs), borders)
+        segments += runs if borders or len(runs) < 3 else _unstretched(runs)
     return segments
+
+
+def joined(segments: list[Segment]) -> Segment:
+    if len(segments) == 1:
+        return segments[0]
+    return Segment([word for segment in segments for word in segment.words])
 
 
 def lines_of(segments: Iterable[Segment]) -> list[list[Segment]]:
@@ -162,6 +174,34 @@ def _cut(words: list[Word], borders: list[float]) -> list[Segment]:
         else:
             pieces[-1].append(other)
     return [Segment(piece) for piece in pieces]
+
+
+def _unstretched(line: list[Segment]) -> list[Segment]:
+    """Join the words of a justified line. Its spaces may be wide, but they are all equal."""
+    stretched = set()
+    for one, middle, other in zip(line, line[1:], line[2:], strict=False):
+        is_even = abs((middle.left - one.right) - (other.left - middle.right)) < middle.size * _UNEVEN
+        if is_even and _are_words_of_a_sentence(one, middle, other):
+            stretched |= {middle, other}
+    pieces = [[line[0]]]
+    for segment in line[1:]:
+        if segment in stretched:
+            pieces[-1].append(segment)
+        else:
+            pieces.append([segment])
+    return [joined(piece) for piece in pieces]
+
+
+def _are_words_of_a_sentence(*three: Segment) -> bool:
+    """Cells are evenly spaced only if they are equally wide, as figures and "Yes" and "Yes" are."""
+    one, middle, other = three
+    is_typed = middle.is_stored_after(one) and other.is_stored_after(middle)
+    if not is_typed or " " in middle.text or sum(segment.is_figure for segment in three) > 1:
+        return False
+    return (
+        min(abs(one.width - middle.width), abs(middle.width - other.width)) > middle.size * _UNEVEN
+        or middle.text.islower()
+    )
 
 
 def _usual(words: list[Word]) -> Word:
