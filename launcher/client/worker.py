@@ -1,5 +1,6 @@
 """The flags and settings of a worker's client."""
 
+import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,6 +11,18 @@ from launcher.rules import Role
 
 _LEAN = ("Read", "Edit", "Write", "Bash")
 SAFE_TOOLS = (*_LEAN, "Grep", "Glob", "NotebookEdit", "WebFetch", "WebSearch")
+
+# The client would first take a snapshot of the user's shell, by running their start-up files unconfined
+# in the worktree. Those may well load what they find there, as direnv does.
+_SHELL = """\
+#!/bin/sh
+for command; do :; done
+case $command in
+  {prefix}*) exec {bash} --noprofile --norc -c "$command" ;;
+  *SNAPSHOT_FILE*) exit 1 ;;
+esac
+exec {bash} "$@"
+"""
 
 
 def tools(role: Role) -> list[str]:
@@ -54,10 +67,13 @@ def may_read(folders: Sequence[Path], hidden: Iterable[Path], deny: Iterable[str
 
 def shell_through(prefix: Path, bash: str, tmp: Path) -> Options:
     """The client hands every command, shell hook and stdio server to `prefix`, as one argument."""
+    shell = prefix.with_name("bash")  # the client goes by the name
+    shell.write_text(_SHELL.format(prefix=shlex.quote(str(prefix)), bash=shlex.quote(bash)))
+    shell.chmod(0o700)
     return Options(
         env={
             "CLAUDE_CODE_SHELL_PREFIX": str(prefix),
-            "CLAUDE_CODE_SHELL": bash,
+            "CLAUDE_CODE_SHELL": str(shell),
             "CLAUDE_CODE_TMPDIR": str(tmp),
             "TMPDIR": str(tmp),
             # The client's own git runs unconfined, and would obey the settings that a worker has written.

@@ -75,7 +75,7 @@ def test_settings_that_override_a_pin_or_repeat_the_protocol_show(repo, home, ap
 
     report = doctor(repo.path, code=1)
 
-    assert report.failing == LEADS | {("haiku-worker", "unit")}
+    assert report.failing == LEADS | {("haiku-worker", "unit"), ("manager", "unit")}
     lead = report.arrival("coordinator", "lead")
     assert (lead["model"], lead["effort"], lead["protocol"]) == ("claude-sonnet-5-6", "low", None)
     assert report.arrival("haiku-worker", "unit")["model"] == "claude-opus-5-6"

@@ -105,7 +105,9 @@ def test_without_a_sandbox_commands_run_but_get_no_key(site, who):
 
 @pytest.mark.parametrize("who", ["worker", "check"])
 @pytest.mark.parametrize("enabled", [True, False])
-def test_the_users_bashrc_neither_brings_keys_back_nor_makes_noise(site, home, monkeypatch, who, enabled):
-    write(home / ".bashrc", "export GITHUB_TOKEN=hush")
+def test_the_users_bashrc_never_runs(site, home, monkeypatch, who, enabled):
+    write(home / ".bashrc", f"export GITHUB_TOKEN=hush PATH=/bin; touch {home}/ran")
+    write(home / ".profile", f"touch {home}/ran")
     monkeypatch.setenv("SSH_CLIENT", "127.0.0.1 1 22")
-    assert site.run(who, 'echo "[$GITHUB_TOKEN]"', enabled=enabled) == "[]"
+    assert site.run(who, 'echo "[$GITHUB_TOKEN]$PATH"', enabled=enabled) == f"[]{os.environ['PATH']}"
+    assert not (home / "ran").exists()
