@@ -134,7 +134,7 @@ class Attempt:
             report_lines=run.rules.limits.report_lines,
         )
         if not unit.redone:
-            return task
+            return "\n\n".join([task, *(prompts.brief("told", text=comment) for comment in unit.comments)])
         earlier = [attempt for attempt in state.attempts_of(unit) if attempt.session != unit.session]
         history = await in_thread(history_for_redo, run.repo, unit, earlier)
         return "\n\n".join([task, prompts.brief("redo", history=history)])

@@ -112,7 +112,7 @@ class FinalCheck:
         for id, found in findings.items():
             unit = self.state.units[id]
             objections = [proof for proof in found.proofs if proof.doubt in CHANGED_EXPECTATION]
-            if objections and not unit.questioned:
+            if objections and not self.state.is_questioned(unit):
                 sent.append(self.ladder.rejected(unit, ladder.objected(objections[0])))
         self.state.save(*sent)
         return bool(sent)

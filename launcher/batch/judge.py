@@ -92,6 +92,6 @@ class Judge:
         work = await self._trials.work(unit, start, commit)
         if not work.is_empty:
             runs = await self._trials.run(work, command, unit.worktree)
-            if not unit.questioned and (found := objection(work, runs)):
+            if not self._state.is_questioned(unit) and (found := objection(work, runs)):
                 return replace(ladder.objected(found), check=runs[Trial.AFTER])
         return Judgement(Verdict.ACCEPTED, check=result)

@@ -61,7 +61,7 @@ class Runner:
         def mark() -> None:
             if self.state.units[id].status in AT_WORK:
                 self.state.save(
-                    replace(self.state.units[id], status=Status.CANCELLED, reason=f"{id} was stopped")
+                    replace(self.state.units[id], status=Status.CANCELLED, reason="stopped on request")
                 )
 
         if self.state.units[id].status not in AT_WORK:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from launcher.batch import ladder
 from launcher.batch.merging import steps_of
-from launcher.batch.statuses import ACCEPTED, AT_WORK
+from launcher.batch.statuses import ACCEPTED, AT_WORK, CHANGED_EXPECTATION
 from launcher.ledger.records import AttemptRecord, BatchRecord, Status, Step, UnitRecord
 from launcher.ledger.store import Ledger
 from launcher.rules import Role, Rules
@@ -82,6 +82,10 @@ class BatchState:
 
     def rows_under(self, unit: UnitRecord) -> list[UnitRecord]:
         return self._ledger.find(UnitRecord, batch=unit.inner_batch) if unit.inner_batch else []
+
+    def is_questioned(self, unit: UnitRecord) -> bool:
+        """Whether it, or a row under it, has been sent back for changing existing tests."""
+        return unit.questioned or any(row.doubt in CHANGED_EXPECTATION for row in self.rows_under(unit))
 
     @property
     def common_checks(self) -> list[str]:

@@ -129,7 +129,8 @@ def concluded(
     statuses = {unit.status for unit in units}
     any_lost = bool(statuses.intersection(LOST))
     if stop is not None or statuses.intersection(OPEN):
-        causes = [unit.reason for unit in units if unit.status in UNFINISHED]
+        causes = [unit.reason for unit in units if unit.status is Status.PARTIAL and unit.attempts]
+        causes += [unit.reason for unit in units if unit.status in UNFINISHED]
         reason = stop or next(iter(causes), "")
         return replace(batch, status=Status.FAILED if any_lost else Status.PARTIAL, reason=reason)
     if any_lost or red_checks:

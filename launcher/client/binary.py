@@ -12,7 +12,7 @@ from pathlib import Path
 
 from launcher.errors import LaunchError
 
-OLDEST = (2, 1, 358)
+OLDEST = (2, 1, 321)
 
 
 def carried_client() -> Path | None:

@@ -117,6 +117,7 @@ class Stream:
     def __init__(self) -> None:
         self._messages: dict[str, Json] = {}
         self._current: Json = {}
+        self._limit: Json = {}
 
     def read(self, line: bytes) -> Iterator[Spent | News | Question | Ending]:
         try:
@@ -144,7 +145,10 @@ class Stream:
             case {"subtype": "api_retry", "error_status": 401 | 403 as status, "attempt": 2}:
                 # One retry may renew a token. The other nine would take minutes to change nothing.
                 yield Ending(Outcome.OUTAGE, f"the API refused the sign-in ({status}). {sign_in_advice()}")
+            case {"type": "rate_limit_event", "rate_limit_info": limit}:
+                self._limit = limit if limit.get("status") == "rejected" else {}
             case {"subtype": "api_retry"}:
+                event.setdefault("usage_limit", self._limit)  # older clients leave it out
                 cause = _reason_to_give_up(event)
                 yield Ending(Outcome.OUTAGE, cause) if cause else activity.of_retry(event)
             case {"type": "result"}:

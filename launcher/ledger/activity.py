@@ -8,6 +8,7 @@ from launcher.client.activity import Activity, Kind
 from launcher.ledger.store import Ledger
 
 _KEPT_CHARACTERS = 4000
+_DISPATCHING = ("mcp__launch__dispatch", "mcp__launch__send_back")
 # The batch and those of its managers, whose ids go on with a plus sign.
 _FAMILY = "(batch = :batch OR batch > :batch || '+' AND batch < :batch || ',')"
 
@@ -55,6 +56,8 @@ def doing(ledger: Ledger, batch: str, unit: str) -> str:
         "SELECT kind, substr(text, 1, 200) FROM activity WHERE batch = ? AND unit = ? ORDER BY rowid DESC"
     )
     for kind, text in ledger.query(f"{latest} LIMIT 1", (batch, unit)):
+        if kind == Kind.CALLS and text.startswith(_DISPATCHING):
+            return "waits for its units"
         if kind in (Kind.CALLS, Kind.WAITS, Kind.CHECK):
             return " ".join(text.split())
         return "waits for the model"

@@ -143,6 +143,13 @@ def test_a_goal_is_held_to_the_same_rules(scene):
     assert scene.goal("--check", SUITE, code=4).row("goal")["doubt"] == "tests_changed"
 
 
+def test_a_row_that_changed_an_expectation_holds_its_goal_back_and_wakes_no_manager(scene):
+    project(scene, TWO, THREE)
+    scene.api.script = cast(manager=steps(dispatch(unit("a", check=SUITE)), "Done."), a=once(EXPECT_LESS))
+    goal = scene.goal("--check", SUITE, code=4).row("goal")
+    assert (goal["doubt"], goal["attempts"]) == ("tests_changed", 1)
+
+
 @pytest.mark.parametrize(
     "again", [{"paths": []}, {"role": "researcher"}, {"task": "Add b.", "check": "ls b.txt"}]
 )

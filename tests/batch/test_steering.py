@@ -72,9 +72,10 @@ def test_a_detached_batch_outlives_its_command_can_be_stopped_and_notifies(scene
 
 def test_what_is_told_reaches_the_next_request_even_of_a_worker_about_to_end(scene):
     def worker(request):
-        if request.step < 2:
-            scene.repo.launch("tell", "latest", "a", f"Word {request.step}.")
-        return steps(bash("touch a.txt"), "Done.")(request)
+        number = len(scene.api.requests) - 1
+        if number < 2:
+            scene.repo.launch("tell", "latest", "a", f"Word {number}.")
+        return "Done." if number else bash("touch a.txt")
 
     scene.api.script = worker
 

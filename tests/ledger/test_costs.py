@@ -59,8 +59,12 @@ def test_an_advisor_counts_once_for_a_worker_and_for_a_lead(scene):
 
 
 def test_a_silent_switch_to_an_older_model_is_a_pin_mismatch(scene):
-    newest = ("claude-sonnet-5-6", "claude-opus-5-6")
-    scene.api.script = lambda request: Reply("No.", status=404) if request.model in newest else "Done."
+    def script(request):
+        family = request.model.split("-")[1]
+        first = next(each.model for each in scene.api.requests if family in each.model)
+        return Reply("No.", status=404) if request.model == first else "Done."
+
+    scene.api.script = script
     scene.run([unit("a", role="researcher", check=None)])
     scene.repo.launch("manager", "-p", "Hi.")
     assert scene.sql("SELECT rule FROM violations") == [{"rule": "pin_mismatch"}] * 2
