@@ -82,14 +82,14 @@ class Gatherer:
         """A common check has to pass only once all is merged. `Weakening` holds it to the old tests."""
         batch = self.state.record
         start = await self.checker.witness(CheckSpec(work.commits[Trial.BEFORE], command))
-        if isinstance(start, Failed):  # then ask whether it needs this unit, or only the others
+        commits = {Trial.AFTER: batch.tip}
+        if isinstance(start, Failed):  # then ask whether it needs this unit's code, or only the others
+            on_tip = await self.trials.work(unit, batch.tip, batch.tip)
+            commits |= _only(on_tip, Trial.NO_NEW_TESTS)
             rest = await in_thread(merging.without, self.repo, batch, self.state.steps_of(unit), batch.tip)
-            if not rest.conflicts:
-                work = await self.trials.work(unit, batch.tip, batch.tip)
-        kept = {
-            trial: work.commits[trial] for trial in (Trial.BEFORE, Trial.TESTS_ONLY) if trial in work.commits
-        }
-        proof = await self._prove(replace(work, commits={**kept, Trial.AFTER: batch.tip}), command)
+            work = work if rest.conflicts else on_tip
+        commits |= _only(work, Trial.BEFORE, Trial.TESTS_ONLY)
+        proof = await self._prove(replace(work, commits=commits), command)
         # The missing tests may be another unit's doing.
         return Proof(proof.words, Doubt.UNCHECKED) if proof.doubt is Doubt.FEWER_TESTS else proof
 
@@ -141,3 +141,7 @@ class Gatherer:
 
 def _has_objection(proofs: Iterable[Proof]) -> bool:
     return any(proof.doubt in CHANGED_EXPECTATION for proof in proofs)
+
+
+def _only(work: Work, *trials: Trial) -> dict[Trial, str]:
+    return {trial: commit for trial, commit in work.commits.items() if trial in trials}

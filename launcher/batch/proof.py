@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from launcher.execute.output import reports_failures
 from launcher.execute.results import Failed, Passed, Ran
 from launcher.ledger.records import Doubt
 from launcher.wording import counted, listing
@@ -29,6 +30,8 @@ class Trial(Enum):
     """AFTER, less its changes to existing tests and to the runner. New cases stay in."""
     ONLY_OLD_TESTS = auto()
     """The same without the new cases, one of which may need a helper that the work changed."""
+    NO_NEW_TESTS = auto()
+    """AFTER with exactly BEFORE's tests. A new test can patch an old one, or pad the count."""
 
 
 Runs = Mapping[Trial, Ran]
@@ -75,6 +78,8 @@ def next_trial_of_tests(work: Work, runs: Runs) -> Trial | None:
         needed += [Trial.BEFORE, Trial.OLD_TESTS]
     if _failed(runs, Trial.OLD_TESTS):
         needed.append(Trial.ONLY_OLD_TESTS)
+    if _passed(runs, Trial.AFTER) and _needs_no_new_tests(work, runs):
+        needed.append(Trial.NO_NEW_TESTS)
     return _first_missing(work, runs, needed)
 
 
@@ -105,6 +110,11 @@ def objection(work: Work, runs: Runs) -> Proof | None:
         return needs_changed_tests(work, runs.get(Trial.OLD_TESTS, after))
     if ran_fewer(before, after):
         return Proof(_fewer(before, after), Doubt.FEWER_TESTS, work.changed_lines, after.output)
+    if _needs_no_new_tests(work, runs):
+        alone = runs.get(Trial.NO_NEW_TESTS)
+        if alone is None or _tests_fail(alone) or ran_fewer(before, alone):
+            words = f"the tests that failed in `{after.command}` do not pass without its new tests"
+            return Proof(words, Doubt.TESTS_CHANGED, work.changed_lines, (alone or before).output)
     if after.count and not after.count.ran:
         return Proof(f"`{after.command}` ran no test", Doubt.FEWER_TESTS, output=after.output)
     return None
@@ -119,6 +129,16 @@ def ran_fewer(before: Ran, after: Ran) -> bool:
     if before.count is None:
         return False
     return after.count is None or after.count.ran < before.count.ran
+
+
+def _needs_no_new_tests(work: Work, runs: Runs) -> bool:
+    """Tests that failed before must be cured by the code. ONLY_OLD_TESTS, where it runs, shows that too."""
+    is_due = _tests_fail(runs.get(Trial.BEFORE)) and not _failed(runs, Trial.OLD_TESTS)
+    return is_due and Trial.NO_NEW_TESTS in work.commits
+
+
+def _tests_fail(run: Ran | None) -> bool:
+    return isinstance(run, Failed) and reports_failures(run.output)
 
 
 def _tests_in(run: Ran, earlier: Ran) -> int | None:

@@ -55,7 +55,7 @@ class Trials:
             spec = CheckSpec(work.commits[trial], command, place)
             if trial in (Trial.BEFORE, Trial.TESTS_ONLY):
                 runs[trial] = await self._checker.witness(spec)
-            elif trial in (Trial.OLD_TESTS, Trial.ONLY_OLD_TESTS):
+            elif trial in (Trial.OLD_TESTS, Trial.ONLY_OLD_TESTS, Trial.NO_NEW_TESTS):
                 runs[trial] = await self._checker.standing_verdict(spec)
             else:
                 runs[trial] = await self._checker.verdict(spec)
@@ -80,6 +80,7 @@ def _work(
         Trial.TESTS_ONLY: parts.tests_only,
         Trial.OLD_TESTS: parts.old_tests,
         Trial.ONLY_OLD_TESTS: parts.only_old_tests,
+        Trial.NO_NEW_TESTS: parts.no_new_tests,
     }
     commits = {trial: merging.trial(repo, batch, tree) for trial, tree in trees.items() if tree}
     lines = changed_lines(repo, parts.old_tests, after) if parts.old_tests else ""

@@ -107,6 +107,13 @@ def test_code_that_ends_the_runner_early_is_not_done(scene):
     assert scene.run([unit("a", check=SUITE)], code=4).row("a")["doubt"] == "fewer_tests"
 
 
+@pytest.mark.parametrize("check", [SUITE, None], ids=["its own", "common"])
+def test_a_new_test_that_patches_the_code_for_the_old_ones_is_not_a_fix(scene, check):
+    project(scene, TWO, THREE)
+    scene.api.script = once("echo 'import calc; m = calc; m.double = lambda x: x * 2' > tests/test_a.py")
+    assert scene.run([unit("a", check=check)], "--check", SUITE, code=4).row("a")["doubt"] == "tests_changed"
+
+
 def test_a_common_check_proves_only_the_units_that_it_needs(scene):
     project(scene, TWO, THREE)
     scene.api.script = cast(a=does(FIX))
