@@ -3,12 +3,12 @@
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from pydantic import Field
 
 from launcher.errors import LaunchError
-from launcher.evidence import Document, EvidenceError, Materials, Passage
+from launcher.evidence import Document, EvidenceError, Hits, Materials, Passage
 from launcher.review.records import Part, Search
 from launcher.review.shapes import Shape, Text
 from launcher.review.spans import Span, merged
@@ -86,7 +86,7 @@ class Room:
     async def _search(self, asked: Searching) -> str:
         with _told_to_the_role():
             source = self.materials.document(asked.source).name if asked.source else None
-            hits = self.materials.search(asked.query, source=source, offset=asked.offset, limit=_HITS)
+            hits = _search(self.materials, asked.query, source, asked.offset)
         if (search := Search(query=asked.query, source=source, hits=hits.total)) not in self.trace.searches:
             self.trace.searches.append(search)
         for hit in hits.passages:
@@ -116,6 +116,12 @@ class Room:
         if document.name in self.doubtful:
             about.append("shares wording with the work, and is no evidence if it is a draft of it")
         return f"{document.name} ({'; '.join(about)})"
+
+
+@lru_cache(maxsize=256)
+def _search(materials: Materials, query: str, source: str | None, offset: int) -> Hits:
+    """Parts often ask the same, and a common word takes seconds in an archive. Each view has its own."""
+    return materials.search(query, source=source, offset=offset, limit=_HITS)
 
 
 @contextmanager
