@@ -2,6 +2,7 @@
 
     materials = Materials(Path("sources"))       # lists the folder; a file is read once, on first use
     materials.names                              # ("lease.pdf", "mail/offer.eml", ...)
+    materials.read(["lease.pdf", "plan.docx"])   # reads these now, on all cores, as iterating does
     materials.problems()                         # {name: why all or part of it cannot be read}
     materials.without(["memo.docx"])             # a view that shares what was already read
     materials.verify("lease.pdf", quote)         # Verdict: ok, reason, message, passage, nearest

@@ -45,14 +45,15 @@ def reads_as_row(document: Document, start: int, end: int, quote: str) -> bool:
         return True
     # The first cell may span several rows, so that a reader takes it for no part of this one.
     row = document.row_at(start)
-    is_plain = (row and not row.header) or sum(map(is_figure, cells)) * 2 >= len(cells)
-    return len(cells) > 2 and bool(is_plain) and _closes_row(document, end)
+    may_be_header = row is not None and not row.header
+    is_mostly_figures = sum(map(is_figure, cells)) * 2 >= len(cells)
+    return len(cells) > 2 and (may_be_header or is_mostly_figures) and _closes_row(document, end)
 
 
 def _keeps_rows(document: Document, start: int, end: int) -> bool:
     """Whether a span lies in one row, or else takes each of its rows whole."""
     first, last = document.row_at(start), document.row_at(end - 1)
-    if first is last is not None:
+    if first and first is last:
         return True
     return _opens_row(document, start) and _closes_row(document, end)
 

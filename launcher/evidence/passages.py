@@ -8,6 +8,7 @@ from launcher.evidence.rows import BAR, Row, cells_of
 from launcher.evidence.views import View
 
 _REACH = 2_000  # of a sentence on each side, in text that has no full stops, such as a log
+_LONGEST_ROW = 10_000  # characters; a longer one only lays out a page
 _ABBREVIATIONS = (
     "Mr Mrs Ms Dr Prof St Jr No Nos Art Arts art Sec sec para Fig Inc Ltd Co Corp Pty Vol vs cf pp approx "
     "Jan Feb Aug Sept Oct Nov Dec"
@@ -66,7 +67,8 @@ def passage_at(document: Document, start: int, end: int) -> Passage:
 
 
 def _row(document: Document, start: int, end: int) -> Row | None:
-    if not (row := document.row_at(start)):
+    row = document.row_at(start)
+    if not row or row.end - row.start > _LONGEST_ROW:
         return None
     text = document.text
     cells = cells_of(text[row.start : row.end])

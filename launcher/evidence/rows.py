@@ -42,7 +42,9 @@ class Headers:
         if start != self._end:
             self._header, self._widest = None, 1
         self._end = start + len(text)
-        filled = [cell for cell in cells_of(text) if cell]
+        if not after_blank and text.count(BAR) - 1 <= self._widest:
+            return self._header
+        filled = [cell for cell in map(str.strip, text.split(BAR)) if cell]
         stands_out = len(filled) > self._widest or (after_blank and len(filled) > 1)
         self._widest = max(self._widest, len(filled))
         if stands_out and not any(map(_is_amount, filled)):

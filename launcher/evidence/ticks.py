@@ -6,7 +6,7 @@ _TICKED, _EMPTY = "☒", "☐"
 _EMPTY_BOX = re.compile(r"[☐□◻❏❐❑❒]|(?<=[-*] )\[ \]")
 _BOX = re.compile(rf"{_EMPTY_BOX.pattern}|[☒☑⊠■▣√✓✔✗✘]|(?<=[-*] )\[[xX]\]")
 _LINE_END = re.compile(r"\n(?![a-z])")  # a line that goes on in lower case was only wrapped
-_SENTENCE_END = re.compile(r"[。；]|[a-z]\.\s+[A-Z]")
+_SENTENCE_END = re.compile(r"[。；？?]\s*\w|[a-z]\.\s+[A-Z]")
 _REACH = 300
 
 
@@ -22,15 +22,24 @@ def is_unticked(text: str, start: int, end: int) -> bool:
     before, after = _LINE_END.split(before)[-1], _LINE_END.split(after)[0]
     quote = text[start:end]
     if _boxes_follow(before + quote + after):
-        next_box = _BOX.search(after)
-        return bool(next_box and _EMPTY_BOX.match(next_box[0]) and not _BOX.match(quote.rstrip("| ")[-1:]))
+        return _is_empty_after(quote, after)
+    return _is_empty_before(before, quote)
+
+
+def _is_empty_before(before: str, quote: str) -> bool:
     boxes = list(_BOX.finditer(before))
     if not boxes or _BOX.match(quote.lstrip("| ")):
         return False
-    box = boxes[-1]
-    return bool(_EMPTY_BOX.match(before, box.start())) and not _SENTENCE_END.search(
-        before[box.end() :] + quote[0]
-    )
+    between = before[boxes[-1].end() :] + quote[0]
+    return bool(_EMPTY_BOX.match(before, boxes[-1].start())) and not _SENTENCE_END.search(between)
+
+
+def _is_empty_after(quote: str, after: str) -> bool:
+    box = _BOX.search(after)
+    if not box or _BOX.match(quote.rstrip("| ")[-1:]):
+        return False
+    between = quote[-2:] + after[: box.start()]
+    return bool(_EMPTY_BOX.match(box[0])) and not _SENTENCE_END.search(between)
 
 
 def _boxes_follow(line: str) -> bool:

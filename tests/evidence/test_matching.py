@@ -232,3 +232,10 @@ def test_an_invented_quote_has_no_nearest_passage():
 def test_occurrences_are_those_that_stand_on_their_own():
     document = text_document("a", "It is lawful.\nIt is unlawful.\n" + "\n" * 30_000 + "Still lawful.")
     assert [passage.place for passage in occurrences(document, "lawful")] == ["line 1", "line 30003"]
+
+
+def test_a_question_is_no_option_of_the_boxes_that_answer_it():
+    document = text_document("form", "The company has filed all reports. Yes ☐ No ☒\n- [ ] Notice was served")
+    assert verify(document, "The company has filed all reports.").ok
+    assert verify(document, "has filed all reports. Yes").reason == "unticked"
+    assert verify(document, "Notice was served").reason == "unticked"

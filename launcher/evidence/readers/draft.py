@@ -8,12 +8,13 @@ from launcher.evidence.document import STRIKE, Aside, Document, Section
 from launcher.evidence.errors import MAX_NESTING, OverLimit
 from launcher.evidence.folding import NOTE_MARK, RAISED
 from launcher.evidence.readers.job import Job
-from launcher.evidence.readers.look import Look, Run
+from launcher.evidence.readers.look import PLAIN, Look, Run
 from launcher.evidence.regions import Regions
 from launcher.evidence.rows import BAR, Headers, RowSpan
 from launcher.evidence.views import Span
 
 _LINES_SECTION = 10_000  # characters; bounds the counting that one place takes
+_BAR_IN_CELL = "｜"
 _TAIL = 10  # characters; enough to tell what a raised figure stands on
 _RAISE = str.maketrans("0123456789-−+", RAISED + "⁻⁻⁺")
 _LOWER = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -81,7 +82,7 @@ class Draft:
     def write(self, text: str, aside: Aside | None = None) -> None:
         if aside and text:
             self.aside(aside, [(self.size, self.size + len(text))])
-        self._append(text.replace(BAR, "｜") if self._open_row else text)
+        self._append(text.replace(BAR, _BAR_IN_CELL) if self._open_row else text)
 
     def _append(self, text: str) -> None:
         self._parts.append(text)
@@ -172,10 +173,19 @@ class Draft:
             return
         after_blank = bool(self._sections) and self._sections[-1].number != number - 1
         self._sections.append(Section(self.size, label, "cells", number))
-        for cell in cells[:filled]:
+        if all(
+            look == PLAIN for cell in cells for _, look in cell
+        ):  # as in nearly every row of a large sheet
+            texts = (
+                "".join([text for text, _ in cell]).replace(BAR, _BAR_IN_CELL) for cell in cells[:filled]
+            )
             self.cell()
-            for text, look in cell:
-                self.run(text, look)
+            self._append(f" {BAR} ".join(texts))
+        else:
+            for cell in cells[:filled]:
+                self.cell()
+                for text, look in cell:
+                    self.run(text, look)
         self.end_row(after_blank)
 
     def written_row(self, start: int, text: str) -> None:

@@ -54,6 +54,8 @@ def _pages(data: bytes, draft: Draft) -> Iterator[Page]:
 def _open(data: bytes) -> Image.Image:
     try:
         return Image.open(io.BytesIO(data), formats=_FORMATS)
+    except Image.DecompressionBombError as error:
+        raise Unreadable("a picture of more than 178 million pixels; scale it down") from error
     except UnidentifiedImageError as error:
         raise Unreadable(
             "a damaged picture, or one of a kind that text recognition (OCR) does not take"

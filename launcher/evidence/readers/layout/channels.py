@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from launcher.evidence.readers.layout.segments import WIDE_GAP, Segment, joined
+from launcher.evidence.readers.layout.segments import WIDE_GAP, Segment, joined, split
 from launcher.evidence.readers.layout.words import Rules
 
 _BREAK = 4.5  # ems between two baselines, past which one part of a page has ended
@@ -54,21 +54,16 @@ def channels_of(lines: Lines) -> list[Channel]:
 def with_spaces_closed(lines: Lines, channels: list[Channel], rules: Rules) -> Lines:
     """Join the segments that only a stretched space parts, or the tab after the number of a clause."""
     edges = {segment for channel in channels for segment in _cells_after(channel, lines)}
-    closed = []
-    for line in lines:
-        if len(line) == 1:
-            closed.append(line)
-            continue
-        pieces = [[line[0]]]
-        for one, other in pairwise(line):
+
+    def closed(line: list[Segment]) -> list[Segment]:
+        def is_edge(one: Segment, other: Segment) -> bool:
             has_border = rules.parts(one.right - 1, other.left + 1, line[0].middle)
-            if has_border or (other in edges and not _is_bullet(one, other)):
-                pieces.append([other])
-            else:
-                pieces[-1].append(other)
-        cells = [joined(piece) for piece in pieces]
-        closed.append([joined(cells)] if _is_list_item(cells, rules) else cells)
-    return closed
+            return has_border or (other in edges and not _is_bullet(one, other))
+
+        cells = [joined(piece) for piece in split(line, is_edge)]
+        return [joined(cells)] if _is_list_item(cells, rules) else cells
+
+    return [closed(line) for line in lines]
 
 
 def is_marker(segment: Segment) -> bool:

@@ -84,9 +84,9 @@ def _is_gutter(channel: Channel, lines: Lines, rules: Rules) -> bool:
     # Where a line has nothing next to the channel, its nearest text is that of a further column.
     left = list(filter(max(left, key=attrgetter("right")).overlaps, left))
     right = list(filter(min(right, key=attrgetter("left")).overlaps, right))
-    runs = [_is_running_text(side) for side in (left, right)]
-    if all(runs) or not any(runs):
-        return all(runs)
+    running = _is_running_text(left) + _is_running_text(right)
+    if running != 1:
+        return running == 2
     # Text beside a table or a figure is stored as a whole, and a long cell together with its row.
     return not all(map(is_marker, left)) and _is_stored_apart(left, right)
 
@@ -102,9 +102,10 @@ def _is_ruled_row(channel: Channel, lines: Lines, rules: Rules) -> bool:
 
 def _is_running_text(side: list[Segment]) -> bool:
     margin = max(line.right for line in side)
-    full = [line for line in side if _is_full(line, margin)]
-    wraps = sum(_runs_on(upper, lower) for upper, lower in pairwise(side))
-    return max(wraps, len(full) if len(full) > 1 else 0) >= max(1, len(side) / 4)
+    full = sum(_is_full(line, margin) for line in side)
+    wrapped = sum(_runs_on(upper, lower) for upper, lower in pairwise(side))
+    enough = len(side) / 4
+    return wrapped >= max(1, enough) or full >= max(2, enough)  # the longest line is always full
 
 
 def _is_full(line: Segment, margin: float) -> bool:
@@ -118,5 +119,6 @@ def _runs_on(upper: Segment, lower: Segment) -> bool:
 
 
 def _is_stored_apart(left: list[Segment], right: list[Segment]) -> bool:
+    """Whether the file seldom changes from one side to the other."""
     sides = sorted((segment.words[0].start, side is left) for side in (left, right) for segment in side)
     return sum(one[1] != other[1] for one, other in pairwise(sides)) < min(4, len(left), len(right))

@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import pairwise
+from typing import TypeVar
 
 from launcher.evidence.folding import UNSPACED
 from launcher.evidence.readers.layout.words import Rules, Word
@@ -13,15 +14,18 @@ from launcher.evidence.rows import is_figure
 WIDE_GAP = 0.75  # wider than a space, even a typewriter's; it may part two cells
 _SPACE = 0.15
 _FIGURES_APART = 0.6  # two figures, and not the thousands of one
-_UNEVEN = 0.12
-_OVERPRINT = 0.6
-_SAME_LINE = 0.3
+_UNEVEN = 0.12  # by more than this, two gaps or two widths differ
+_OVERPRINT = 0.6  # words that overlap by more were not meant as neighbours
+_SMALL_TYPE = 0.9  # of the size of its line
+_SAME_LINE = 0.3  # between two baselines
 _SHIFTED = 0.65  # a raised or lowered word still belongs to its line
 _LONG_LINE = 15  # letters
 _SIGNS = ("+", "-", "−", ",", ".")
 _RAISABLE = re.compile(r"(?:[-+−,.]?[\d*†‡①-⑳\[\]])+,?")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
+
+_Item = TypeVar("_Item")
 
 
 class Segment:
@@ -76,10 +80,9 @@ class Segment:
         """Powers and note marks. A raised sign counts only before a figure: H+ is typed so."""
         is_before_raised = False
         for word in reversed(self.words):
-            if word.size < self.size * 0.9 and word.y > self.y + self.size * 0.15:
-                word.raised = bool(_RAISABLE.fullmatch(word.text)) or (
-                    word.text in _SIGNS and is_before_raised
-                )
+            if word.size < self.size * _SMALL_TYPE and word.y > self.y + self.size * 0.15:
+                is_sign_of_power = is_before_raised and word.text in _SIGNS
+                word.raised = is_sign_of_power or bool(_RAISABLE.fullmatch(word.text))
             is_before_raised = word.raised
 
 
@@ -92,6 +95,17 @@ def segments_of(words: list[Word], rules: Rules) -> list[Segment]:
             runs = _cut(_in_order(runs), borders)
         segments += runs if borders or len(runs) < 3 else _unstretched(runs)
     return segments
+
+
+def split(items: list[_Item], is_edge: Callable[[_Item, _Item], bool]) -> list[list[_Item]]:
+    """Cut a list between each two neighbours that have an edge between them."""
+    pieces = [[items[0]]]
+    for one, other in pairwise(items):
+        if is_edge(one, other):
+            pieces.append([other])
+        else:
+            pieces[-1].append(other)
+    return pieces
 
 
 def joined(segments: list[Segment]) -> Segment:
@@ -115,15 +129,14 @@ def lines_of(segments: Iterable[Segment]) -> list[list[Segment]]:
 
 def _stored_runs(words: list[Word]) -> list[Segment]:
     """Neighbours are mostly stored one after another. Taking them together keeps a note mark on its line."""
-    runs = [[words[0]]]
-    for one, other in pairwise(words):
-        small, large = (one.size, other.size) if one.size < other.size else (other.size, one.size)
-        shift = _SHIFTED if small < large * 0.9 else _SAME_LINE
-        if -0.5 * small < other.left - one.right < WIDE_GAP * small and abs(one.y - other.y) < shift * large:
-            runs[-1].append(other)
-        else:
-            runs.append([other])
-    return [Segment(run) for run in runs]
+    return [Segment(run) for run in split(words, _are_apart)]
+
+
+def _are_apart(one: Word, other: Word) -> bool:
+    small, large = (one.size, other.size) if one.size < other.size else (other.size, one.size)
+    shift = _SHIFTED if small < large * _SMALL_TYPE else _SAME_LINE
+    is_beside = -0.5 * small < other.left - one.right < WIDE_GAP * small
+    return not is_beside or abs(one.y - other.y) >= shift * large
 
 
 def _is_in_line(segment: Segment, line: list[Segment]) -> bool:
@@ -137,7 +150,7 @@ def _is_in_line(segment: Segment, line: list[Segment]) -> bool:
 
 def _is_attached(mark: Segment, text: Segment) -> bool:
     """Whether one is a power or a note mark of the other."""
-    is_small = mark.size < text.size * 0.9 and mark.width < text.size * 2
+    is_small = mark.size < text.size * _SMALL_TYPE and mark.width < text.size * 2
     return is_small and mark.left < text.right + text.size / 2 and text.left < mark.right + text.size / 2
 
 
@@ -166,14 +179,11 @@ def _overprints(one: Word, other: Word) -> bool:
 
 
 def _cut(words: list[Word], borders: list[float]) -> list[Segment]:
-    pieces = [[words[0]]]
-    for one, other in pairwise(words):
+    def is_edge(one: Word, other: Word) -> bool:
         has_border = bisect_left(borders, one.right - 1) < bisect_left(borders, other.left + 1)
-        if has_border or _is_wide_gap(one, other):
-            pieces.append([other])
-        else:
-            pieces[-1].append(other)
-    return [Segment(piece) for piece in pieces]
+        return has_border or _is_wide_gap(one, other)
+
+    return [Segment(piece) for piece in split(words, is_edge)]
 
 
 def _unstretched(line: list[Segment]) -> list[Segment]:
@@ -183,25 +193,16 @@ def _unstretched(line: list[Segment]) -> list[Segment]:
         is_even = abs((middle.left - one.right) - (other.left - middle.right)) < middle.size * _UNEVEN
         if is_even and _are_words_of_a_sentence(one, middle, other):
             stretched |= {middle, other}
-    pieces = [[line[0]]]
-    for segment in line[1:]:
-        if segment in stretched:
-            pieces[-1].append(segment)
-        else:
-            pieces.append([segment])
-    return [joined(piece) for piece in pieces]
+    return [joined(piece) for piece in split(line, lambda _, other: other not in stretched)]
 
 
-def _are_words_of_a_sentence(*three: Segment) -> bool:
-    """Cells are evenly spaced only if they are equally wide, as figures and "Yes" and "Yes" are."""
-    one, middle, other = three
+def _are_words_of_a_sentence(one: Segment, middle: Segment, other: Segment) -> bool:
+    """Cells, too, are evenly spaced if they are equally wide, as figures and "Yes" and "Yes" are."""
     is_typed = middle.is_stored_after(one) and other.is_stored_after(middle)
-    if not is_typed or " " in middle.text or sum(segment.is_figure for segment in three) > 1:
+    if not is_typed or " " in middle.text or one.is_figure + middle.is_figure + other.is_figure > 1:
         return False
-    return (
-        min(abs(one.width - middle.width), abs(middle.width - other.width)) > middle.size * _UNEVEN
-        or middle.text.islower()
-    )
+    difference = min(abs(one.width - middle.width), abs(middle.width - other.width))
+    return difference > middle.size * _UNEVEN or middle.text.islower()
 
 
 def _usual(words: list[Word]) -> Word:

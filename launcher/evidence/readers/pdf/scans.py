@@ -14,7 +14,7 @@ from launcher.evidence.readers.pdf.sight import strikes_through, without
 from launcher.evidence.regions import Box
 
 _STAMP = 300  # characters: as much as a stamp or a header adds to a scanned page
-_LOGO = 0.04  # of the page; a picture that is no larger is taken for decoration
+_LOGO = 0.025  # of the page; a picture that is no larger is taken for decoration
 _SCAN = 0.25  # of the page
 _OUTLINED_LETTERS = 8
 _SCALE = 200 / 72  # pixels to a point
@@ -70,8 +70,6 @@ def _recognised(raster: Raster, drawing: Drawing, job: Job) -> list[Word]:
         left, right, baseline, size = (n / raster.scale for n in (word.left, word.right, word.y, word.size))
         words.append(replace(word, left=x + left, right=x + right, y=y + baseline, size=size))
     for word, strikes in zip(words, strikes_through(words, drawing), strict=True):
-        word.struck = any(
-            rule.start < word.right - word.size / 2 and word.left + word.size / 2 < rule.end
-            for rule in strikes
-        )
+        middle = (word.left + word.right) / 2
+        word.struck = any(rule.start <= middle <= rule.end for rule in strikes)
     return words

@@ -103,11 +103,13 @@ class Sight:
                         yield replace(letter, text=BLACKED_OUT), source
 
     def _is_under_scan(self, word: Word, source: Text) -> bool:
-        """Some scanners put what they recognised beneath the picture."""
-        return any(
-            top.colour is None and top.depth > source.depth and top.box.area > self._box.area * _LARGE_PICTURE
-            for top in self._fills_at(word.box)[-1:]
-        )
+        """Some scanners put what they recognised beneath the picture. Nothing else may be hiding it."""
+        fills = [
+            fill for fill in self._fills_at(word.box) if fill.colour != _PAPER or fill.depth > source.depth
+        ]
+        if not fills or any(fill.colour for fill in fills) or source.colour == _PAPER:
+            return False
+        return fills[-1].depth > source.depth and fills[-1].box.area > self._box.area * _LARGE_PICTURE
 
     def _with_strikes(self, words: list[tuple[Word, Text]]) -> Iterator[Word]:
         through = strikes_through([word for word, _ in words], self._drawing)
