@@ -118,12 +118,21 @@ def test_a_web_page_is_the_text_that_a_browser_shows():
         (".a { color: #FFF }", "Pay now"),
         (".a { color: #FFF } p { background: navy }", "Pay 10 now"),
         (".a { text-decoration-line: line-through }", "Pay ~~10~~ now"),
+        (".a { opacity: 0 }", "Pay now"),
+        (".a { opacity: 0; transition: opacity 1s }", "Pay 10 now"),
+        (".a { position: relative; top: -0.5em }", "Pay ¹⁰ now"),
         (".a { vertical-align: super }", "Pay ¹⁰ now"),
         ("p { text-transform: uppercase }", "PAY 10 NOW"),
     ],
 )
 def test_style_sheets_apply_as_in_a_browser(sheet, shown):
-    assert read("a.html", f"<style>{sheet}</style><p>Pay <b class=a id=b>10</b> now").text == shown
+    assert read("a.html", f"<style>{sheet}</style><p>Pay <span class=a id=b>10</span> now").text == shown
+
+
+def test_a_dark_page_and_a_broken_picture_lose_no_text():
+    page = '<body bgcolor="#000000" text="#ffffff">Pay now.<img src="data:image/png;base64,A">'
+    document = read("a.html", page)
+    assert document.text == "Pay now." and document.problem.startswith("picture 1: a damaged picture")
 
 
 def test_a_saved_page_has_its_saved_style_sheet_and_no_other(tmp_path):

@@ -246,3 +246,15 @@ def test_smartart_is_read_a_chart_is_named_and_a_header_that_is_switched_off_is_
     )
     assert verify(document, "The board decides").passage.place == "SmartArt"
     assert document.problem.startswith("a chart") and "Approved" not in document.text
+
+
+def test_white_text_in_a_table_shows_only_in_a_shaded_cell():
+    white = paragraph(run("Total", '<w:color w:val="FFFFFF"/>'))
+    cells = f'<w:tc>{white}</w:tc><w:tc><w:tcPr><w:shd w:fill="000080"/></w:tcPr>{white}</w:tc>'
+    assert read("a.docx", docx(f"<w:tbl><w:tr>{cells}</w:tr></w:tbl>")).text.strip() == "|  | Total |"
+
+
+def test_a_hidden_clause_takes_no_number():
+    numbered = '<w:numPr><w:numId w:val="1"/></w:numPr><w:rPr><w:vanish/></w:rPr>'
+    hidden = paragraph(run("Option", "<w:vanish/>"), style=numbered)
+    assert read("a.docx", docx(hidden, item("Price"), numbering=NUMBERING)).text.strip() == "第一条 Price"

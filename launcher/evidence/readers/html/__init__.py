@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64decode
+from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -38,6 +39,13 @@ def write(html: str, draft: Draft) -> None:
     include_pictures(writer.pictures, "", draft)
     if not draft.size and not draft.gaps and page.css_first("img:not([src^='cid:']), script, iframe"):
         draft.gaps.append("a page of pictures or scripts, with no text; print it to PDF")
+
+
+def _unpacked(picture: str) -> bytes:
+    try:
+        return b64decode(unquote(picture) + "==")
+    except ValueError:  # it is then named as a damaged picture
+        return b""
 
 
 class _Writer:
@@ -92,7 +100,7 @@ class _Writer:
         elif tag == "br" and not self._fresh:
             self._draft.write("\n")
         elif tag == "img" and (embedded := _EMBEDDED_PICTURE.match(attributes.get("src") or "")):
-            self.pictures.append(b64decode(embedded[1] + "=="))
+            self.pictures.append(_unpacked(embedded[1]))
         elif tag == "ol":
             start = attributes.get("start") or ""
             self._lists.append((int(start) if start.isdecimal() else 1, attributes.get("type")))

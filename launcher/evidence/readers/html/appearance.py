@@ -21,6 +21,7 @@ _NEVER_SHOWN = {
     "datalist",
 }
 _ZERO = re.compile(r"0*\.?0+[a-z%]*")
+_LENGTH = re.compile(r"[0.]*[1-9]")
 _FAR_OFF = re.compile(r"-\d{4,}[a-z]+|-\d{3}r?em")
 _SAME_COLOURS = {
     "#fff": "white",
@@ -44,38 +45,28 @@ class Appearance(NamedTuple):
 
     @property
     def look(self) -> Look:
-        is_blank = self.is_invisible or self.has_no_size or self.colour in (self.background, "transparent")
+        is_clear = (
+            self.colour == "transparent" and "gradient" not in self.background
+        )  # which may fill letters
+        is_blank = self.is_invisible or self.has_no_size or is_clear or self.colour == self.background
         return self.formatting._replace(hidden=True) if is_blank else self.formatting
 
     def within(self, node: LexborNode, style: Style) -> "Appearance":
         """That of an element inside this one."""
-        tag, outer, attributes = node.tag, self.formatting, node.attributes
-        height, transform = style.get("vertical-align"), style.get("text-transform")
-        formatting = Look(
-            struck=outer.struck
-            or tag in ("s", "strike")
-            or "line-through" in style.get("text-decoration", ""),
-            raised=outer.raised or tag == "sup" or height == "super",
-            lowered=outer.lowered or tag == "sub" or height == "sub",
-            capitals=transform == "uppercase" if transform else outer.capitals,
-        )
         visibility, size = style.get("visibility"), style.get("font-size")
-        behind = [style.get(name, "") for name in ("background-image", "background-color", "background")]
-        behind += [attributes.get(name) or "" for name in ("background", "bgcolor")]
         return Appearance(
-            formatting,
+            _formatting(node, style, self.formatting),
             is_invisible=visibility in ("hidden", "collapse") if visibility else self.is_invisible,
             has_no_size=bool(_ZERO.fullmatch(size)) if size else self.has_no_size,
-            colour=_colour(style.get("color") or attributes.get("color") or self.colour),
-            background=_colour(
-                next((each for each in behind if each not in _NO_BACKGROUND), self.background)
-            ),
+            colour=_own_colour(node, style) or self.colour,
+            background=_own_background(node, style) or self.background,
         )
 
 
 def is_displayed(node: LexborNode, style: Style) -> bool:
     """Whether anything within an element can be seen."""
-    if node.tag in _NEVER_SHOWN or _ZERO.fullmatch(style.get("opacity", "")):
+    fades_in = any(name.startswith(("transition", "animation")) for name in style)
+    if node.tag in _NEVER_SHOWN or (_ZERO.fullmatch(style.get("opacity", "")) and not fades_in):
         return False
     has_no_height = any(_ZERO.fullmatch(style.get(name, "")) for name in ("height", "max-height"))
     if has_no_height and style.get("overflow") == "hidden":
@@ -87,6 +78,40 @@ def is_displayed(node: LexborNode, style: Style) -> bool:
     return "hidden" not in node.attributes and (node.tag != "dialog" or "open" in node.attributes)
 
 
-def _colour(value: str) -> str:
-    value = value.lower().replace(" ", "")
-    return _SAME_COLOURS.get(value, value)
+def _formatting(node: LexborNode, style: Style, outer: Look) -> Look:
+    is_struck = node.tag in ("s", "strike") or "line-through" in style.get("text-decoration", "")
+    transform = style.get("text-transform")
+    return Look(
+        struck=outer.struck or is_struck,
+        raised=outer.raised or _is_raised(node, style),
+        lowered=outer.lowered or node.tag == "sub" or style.get("vertical-align") == "sub",
+        capitals=transform == "uppercase" if transform else outer.capitals,
+    )
+
+
+def _is_raised(node: LexborNode, style: Style) -> bool:
+    height = style.get("vertical-align", "")
+    if node.tag == "sup" or height == "super":
+        return True
+    # A few characters that are moved up are an exponent too. More were only nudged into line.
+    is_moved = bool(_LENGTH.match(height)) or (
+        style.get("position") == "relative" and style.get("top", "")[:1] == "-"
+    )
+    return is_moved and node.tag in ("span", "font", "small") and len(node.text(strip=True)) <= 3
+
+
+def _own_colour(node: LexborNode, style: Style) -> str:
+    attributes = node.attributes
+    of_link = "blue" if node.tag == "a" else ""
+    return _named(style.get("color") or attributes.get("color") or attributes.get("text") or of_link)
+
+
+def _own_background(node: LexborNode, style: Style) -> str:
+    layers = [style.get(name, "") for name in ("background-image", "background-color", "background")]
+    layers += [node.attributes.get(name) or "" for name in ("background", "bgcolor")]
+    return _named(next((layer for layer in layers if layer not in _NO_BACKGROUND), ""))
+
+
+def _named(colour: str) -> str:
+    colour = colour.lower().replace(" ", "")
+    return _SAME_COLOURS.get(colour, colour)

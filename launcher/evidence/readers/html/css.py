@@ -30,7 +30,13 @@ _PROPERTIES = {
     "overflow",
     "height",
     "max-height",
+    "position",
+    "top",
     "left",
+    "transition",
+    "transition-property",
+    "animation",
+    "animation-name",
     "text-indent",
 }
 _OTHER_MEDIA = re.compile(r"print|speech|max-(?:device-)?width|prefers-|\bnot\b")  # than a desktop's screen

@@ -59,7 +59,13 @@ def _cells(book: Any, sheet: Any, row: int) -> Iterator[Cell]:
         code = REGIONAL_FORMATS.get(style.format_key) or book.format_map[style.format_key].format_str
         changes = sheet.rich_text_runlist_map.get((row, column))
         content = _runs(book, cell.value, [(0, style.font_index), *changes]) if changes else _value(cell)
-        yield Cell(column, content, CellStyle(code or "General", _look(book, style.font_index)))
+        look = _look(book, style.font_index)._replace(hidden=_is_white_on_white(book, style))
+        yield Cell(column, content, CellStyle(code or "General", look))
+
+
+def _is_white_on_white(book: Any, style: Any) -> bool:
+    colour = book.colour_map.get(book.font_list[style.font_index].colour_index)
+    return colour == (255, 255, 255) and not style.background.fill_pattern
 
 
 def _value(cell: Any) -> Value:

@@ -13,7 +13,16 @@ from launcher.evidence.readers.numerals import numeral
 from launcher.evidence.readers.office.drawings import has_text, write_attached
 from launcher.evidence.readers.office.numbering import Numbering
 from launcher.evidence.readers.office.package import Package, is_set, value
-from launcher.evidence.readers.office.word_styles import Settings, Styles, font_of, is_blacked_out, look_of
+from launcher.evidence.readers.office.word_styles import (
+    BACKDROP,
+    Settings,
+    Styles,
+    backdrop_of,
+    font_of,
+    is_blacked_out,
+    is_hidden,
+    look_of,
+)
 from launcher.evidence.readers.symbols import is_symbol_font, sign_of
 from launcher.evidence.ticks import box_of
 
@@ -32,7 +41,10 @@ def read(data: bytes, draft: Draft) -> None:
         raise ValueError("it has no body")
     styles = Styles(package.part("word/styles.xml"))
     writer = _Writer(draft, Numbering(package.part("word/numbering.xml"), styles), styles)
-    writer.blocks(body, on_paper=document.find("background") is None)
+    has_backdrop = (
+        document.find("background") is not None or body.find(".//anchor[@behindDoc='1']") is not None
+    )
+    writer.blocks(body, None, BACKDROP if has_backdrop else {})
     write_attached(package, package.main, body, "", draft)
     for kind, labels in writer.notes.items():
         notes = {note.get("id"): note for note in package.part(f"word/{kind}s.xml")}
@@ -69,24 +81,20 @@ class _Writer:
     def part(self, place: str, element: Element) -> None:
         if has_text(element):
             self._draft.heading(place)
-            self.blocks(element, place)
+            self.blocks(element, place, BACKDROP)
 
-    def blocks(
-        self,
-        parent: Element,
-        place: str | None = None,
-        around: Settings | None = None,
-        on_paper: bool = False,
-    ) -> None:
+    def blocks(self, parent: Element, place: str | None, around: Settings) -> None:
         """Write paragraphs and tables. Unless they all lie at one `place`, each gets its own."""
         joined = False
         boxes: list[Element] = []
         blocks = list(_find(parent, "p", "tbl"))
         for block in blocks:
             if block.tag == "tbl":
-                self._table(block, place)
+                self._table(block, place, around)
                 continue
-            settings = self._styles.of_paragraph(block, around or {})
+            settings = self._styles.of_paragraph(block, around)
+            if self._is_hidden(block, settings):
+                continue
             # A paragraph whose end mark was deleted runs on into the next.
             runs_on = any(block.find(f"pPr/rPr/{change}") is not None for change in ("del", "moveFrom"))
             is_written = any(text.text for text in _find(block, "t"))
@@ -94,7 +102,7 @@ class _Writer:
                 label = self._numbering.label(block)
                 if is_written:
                     self._open(label, place)
-            self._inline(block, settings, on_paper)
+            self._inline(block, settings)
             boxes += _find(block, "txbxContent")
             joined = runs_on and (joined or is_written)
             if not runs_on and parent.tag != "tc":
@@ -104,12 +112,20 @@ class _Writer:
         for box in boxes:
             self.part(f"{place}, text box" if place else "text box", box)
 
+    def _is_hidden(self, paragraph: Element, settings: Settings) -> bool:
+        """With its end mark, so that it takes no number either."""
+        mark = paragraph.find("pPr")
+        if mark is None or not is_hidden(self._styles.of_run(mark, settings)):
+            return False
+        return all(is_hidden(self._styles.of_run(run, settings)) for run in _find(paragraph, "r"))
+
     def _open(self, label: str, place: str | None) -> None:
         self._paragraphs += place is None
         self._draft.paragraph(self._paragraphs if place is None else None, label)
 
-    def _table(self, table: Element, place: str | None) -> None:
+    def _table(self, table: Element, place: str | None, around: Settings) -> None:
         self._tables += place is None
+        around = around | self._styles.of_table(table)
         rows = (row for row in _find(table, "tr") if row.find("trPr/del") is None)
         for row_number, row in enumerate(rows, 1):
             cells = (cell for cell in _find(row, "tc") if cell.find("tcPr/cellDel") is None)
@@ -117,25 +133,25 @@ class _Writer:
                 here = place or f"table {self._tables}, row {row_number}, cell {cell_number}"
                 self._draft.at(here)
                 self._draft.cell()
-                self.blocks(cell, here, self._styles.of_table(table))
+                self.blocks(cell, here, around | backdrop_of(cell.iterfind("tcPr/shd")))
             self._draft.end_row()
         self._draft.end_paragraph()
 
-    def _inline(self, parent: Element, around: Settings, on_paper: bool) -> None:
+    def _inline(self, parent: Element, around: Settings) -> None:
         for child in parent:
             if child.tag == "r":
-                self._run(child, around, on_paper)
+                self._run(child, around)
             elif child.tag not in _UNSEEN:
                 self._draft.write(_MATH.get(child.tag, ""))
-                self._inline(child, around, on_paper)
+                self._inline(child, around)
 
-    def _run(self, run: Element, around: Settings, on_paper: bool) -> None:
+    def _run(self, run: Element, around: Settings) -> None:
         settings = self._styles.of_run(run, around)
         text = "".join(_characters(child, font_of(settings)) for child in run)
         if is_blacked_out(settings):
             self._draft.write(re.sub(r"\S", BLACKED_OUT, text))
             return
-        look = look_of(settings, text, on_paper)
+        look = look_of(settings, text)
         if look.hidden:
             return
         self._draft.run(text, look)
@@ -144,7 +160,7 @@ class _Writer:
                 label = labels.setdefault(note.get("id"), numeral(len(labels) + 1, _NOTES[kind]))
                 self._draft.note_mark(label)
         for base in run.findall("ruby/rubyBase"):
-            self._inline(base, around, on_paper)
+            self._inline(base, around)
 
 
 def _find(parent: Element, *tags: str) -> Iterator[Element]:

@@ -1,13 +1,16 @@
 """The look of a run in Word, from its own formatting and from the styles above it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 
 from launcher.evidence.readers.look import Look
 from launcher.evidence.readers.office.package import is_on, value
 
 Settings = dict[str, dict[str, str]]  # the attributes of each formatting element, by its name
+
+# Not one of Word's: it says that a colour or a shape may lie behind the text, so that white shows.
+BACKDROP: Settings = {"backdrop": {}}
 
 _WHITE = ("FFFFFF", "AUTO", "")
 _SHIFT = re.compile(r"(-?)(?:[2-9]|[1-9]\d)")  # in half-points
@@ -30,7 +33,9 @@ class Styles:
             name = value(self._styles[name], "basedOn")
 
     def of_table(self, table: Element) -> Settings:
-        return self._of_style(value(table, "tblPr/tblStyle"))
+        name = value(table, "tblPr/tblStyle")
+        shadings = [shading for style in self.chain(name) for shading in style.iter("shd")]
+        return self._of_style(name) | backdrop_of([*table.iterfind("tblPr/shd"), *shadings])
 
     def of_paragraph(self, paragraph: Element, around: Settings) -> Settings:
         style = self._of_style(value(paragraph, "pPr/pStyle") or self._usual)
@@ -48,16 +53,25 @@ class Styles:
         return self._settings[name]
 
 
-def look_of(settings: Settings, text: str, on_paper: bool) -> Look:
-    """`on_paper` says that no table, shape or page colour lies behind the text."""
-    on = {name for name, attributes in settings.items() if is_on(attributes.get("val", "1"))}
+def backdrop_of(shadings: Iterable[Element]) -> Settings:
+    is_coloured = any(
+        each.get("fill", "").upper() not in _WHITE or each.get("val") == "solid" for each in shadings
+    )
+    return BACKDROP if is_coloured else {}
+
+
+def is_hidden(settings: Settings) -> bool:
+    return _is_on(settings, "vanish")
+
+
+def look_of(settings: Settings, text: str) -> Look:
     height = _height(settings, text)
     return Look(
-        hidden="vanish" in on or _is_lost_in_its_background(settings, on_paper),
-        struck=bool(on & {"strike", "dstrike"}),
+        hidden=is_hidden(settings) or _is_lost_in_its_background(settings),
+        struck=_is_on(settings, "strike") or _is_on(settings, "dstrike"),
         raised=height == "superscript",
         lowered=height == "subscript",
-        capitals=bool(on & {"caps", "smallCaps"}),
+        capitals=_is_on(settings, "caps") or _is_on(settings, "smallCaps"),
     )
 
 
@@ -73,16 +87,14 @@ def font_of(settings: Settings) -> str:
     return settings.get("rFonts", {}).get("ascii", "")
 
 
-def _is_lost_in_its_background(settings: Settings, on_paper: bool) -> bool:
-    colour, shading = _attribute(settings, "color"), _attribute(settings, "shd", "fill")
-    if _attribute(settings, "highlight") not in ("", "NONE") or _attribute(settings, "shd") not in (
-        "",
-        "CLEAR",
-        "NIL",
-    ):
+def _is_lost_in_its_background(settings: Settings) -> bool:
+    is_highlighted = _attribute(settings, "highlight") not in ("", "NONE")
+    has_pattern = _attribute(settings, "shd") not in ("", "CLEAR", "NIL")
+    if is_highlighted or has_pattern:
         return False
+    colour, shading = _attribute(settings, "color"), _attribute(settings, "shd", "fill")
     if shading in _WHITE:
-        return on_paper and colour == "FFFFFF"
+        return colour == "FFFFFF" and "backdrop" not in settings
     return colour == shading
 
 
@@ -92,6 +104,10 @@ def _height(settings: Settings, text: str) -> str | None:
     if shift and len(text.strip()) <= 3:
         return "subscript" if shift[1] else "superscript"
     return settings.get("vertAlign", {}).get("val")
+
+
+def _is_on(settings: Settings, name: str) -> bool:
+    return name in settings and is_on(settings[name].get("val", "1"))
 
 
 def _attribute(settings: Settings, name: str, attribute: str = "val") -> str:
