@@ -34,19 +34,13 @@ def may_use_skills(role: Role) -> bool:
     return role.may_use("Bash") and "Skill" not in role.disallowed_tools
 
 
-def unattended(role: Role, cwd: Path, *, has_skills: bool) -> Options:
+def unattended(role: Role, *, has_skills: bool) -> Options:
     """The role's tools, inside the worktree, with nobody to ask."""
     given = [*tools(role), "Skill"] if has_skills else tools(role)
     return Options(
-        ("--add-dir", str(cwd), "--tools", ",".join(given), "--permission-mode", "acceptEdits"),
+        ("--tools", ",".join(given), "--permission-mode", "acceptEdits"),
+        {"permissions": {"allow": [tool for tool in given if tool in ("Bash", "WebSearch", "Skill")]}},
         {
-            "permissions": {
-                "allow": [tool for tool in given if tool in ("Bash", "WebSearch", "Skill")],
-                "deny": [rule_about("Edit", cwd / ".git")],
-            }
-        },
-        {
-            "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD": "1",
             "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
             "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
             "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS": "1",

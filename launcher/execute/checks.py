@@ -12,7 +12,7 @@ from launcher.execute.specs import CheckSpec
 from launcher.execute.workspaces import Workspaces, explained
 from launcher.repo.git import require_room
 from launcher.rules.config import Config
-from launcher.sandbox import Shell
+from launcher.sandbox import Hints
 from launcher.session.process import in_thread
 from launcher.session.runtime import Runtime
 from launcher.worktrees.pool import Worktree
@@ -86,16 +86,14 @@ class Checks:
             result = await run_command(self._runtime, spec.command, start, worktree.path, minutes)
             if isinstance(result, Failed):
                 require_room(worktree.path, shell.scratch)  # A full disk fails a check too; blame nobody.
-                return await _explain_failure(result, spec, shell)
-            if isinstance(result, Passed) and result.count and result.count.skipped:
-                hints = await in_thread(shell.hints.about_skipped_tests, result.count.skipped)
-                return replace(result, hints=tuple(hints))
+        return await in_thread(_with_hints, result, spec, start.hints)
+
+
+def _with_hints(result: CheckResult, spec: CheckSpec, hints: Hints) -> CheckResult:
+    if isinstance(result, Passed) and result.count and result.count.skipped:
+        return replace(result, hints=tuple(hints.about_skipped_tests(result.count.skipped)))
+    if not isinstance(result, Failed):
         return result
-
-
-async def _explain_failure(failure: Failed, spec: CheckSpec, shell: Shell) -> CheckResult:
-    if spec.base:
-        hidden = await in_thread(shell.hints.about_hidden_neighbours, spec.command, failure.output)
-        if hidden:
-            return CouldNotRun(Obstacle.HIDDEN, f"the check `{spec.command}` cannot pass. {' '.join(hidden)}")
-    return await explained(failure, shell)
+    if spec.base and (hidden := hints.about_hidden_neighbours(spec.command, result.output)):
+        return CouldNotRun(Obstacle.HIDDEN, f"the check `{spec.command}` cannot pass. {' '.join(hidden)}")
+    return explained(result, hints)

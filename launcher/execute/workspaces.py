@@ -10,7 +10,7 @@ from pathlib import Path
 from launcher.execute.commands import run_command
 from launcher.execute.results import CouldNotRun, Failed, Obstacle
 from launcher.rules.config import Config
-from launcher.sandbox import Sandbox, Shell
+from launcher.sandbox import Hints, Sandbox, Shell
 from launcher.session.process import in_thread
 from launcher.session.runtime import Runtime
 from launcher.worktrees.pool import Pool, Worktree
@@ -78,17 +78,16 @@ class Workspaces:
         async with self.shell(worktree) as shell:
             command = await in_thread(shell.setup, setup)
             result = await run_command(self._runtime, setup, command, worktree.path, minutes)
-            if isinstance(result, Failed):
-                result = await explained(result, shell)
         if isinstance(result, Failed):
-            return CouldNotRun(Obstacle.SETUP, f"the setup command {result.evidence}")
+            failure = await in_thread(explained, result, command.hints)
+            return CouldNotRun(Obstacle.SETUP, f"the setup command {failure.evidence}")
         if isinstance(result, CouldNotRun):
             return result
         await in_thread(worktree.keep_setup, setup)
         return None
 
 
-async def explained(failure: Failed, shell: Shell) -> Failed:
-    hints = await in_thread(shell.explain, failure.output)
-    lines = "".join(f"\n[launch] {hint}" for hint in hints)
-    return replace(failure, output=failure.output + lines, hints=tuple(hints))
+def explained(failure: Failed, hints: Hints) -> Failed:
+    found = hints.about(failure.output)
+    lines = "".join(f"\n[launch] {hint}" for hint in found)
+    return replace(failure, output=failure.output + lines, hints=tuple(found))

@@ -66,16 +66,17 @@ class Hints:
 
     def about_hidden_neighbours(self, command: str, output: str) -> list[str]:
         """For the folders beside the checkout that a check needs. No worker could make up for one."""
-        lines = [line[:_LONGEST_LINE] for line in output.splitlines() if _MISSING.search(line)]
-        paths = [
-            path
-            for line in lines
-            for path in self._paths_at_home(line)
-            if "../" in line or str(self._slot) in line
-        ]
-        paths += path_dependencies(self.policy.repo.root, command)
-        neighbours = {self._as_written(path) for path in paths if self._is_hidden(path)}
-        return [_hidden(name) for name in sorted(neighbours) if name.startswith("../")]
+        paths = list(path_dependencies(self.policy.repo.root, command))
+        slot, home = (str(self.layout.seen(path)) for path in (self.layout.slot, self.layout.home))
+        for line in output.splitlines():
+            words = _PATH.findall(line[:_LONGEST_LINE]) if _MISSING.search(line) else []
+            paths += [
+                self._at_home(word)
+                for word in words
+                if word.startswith(("../", slot)) and not word.startswith(home)
+            ]
+        outside = [path for path in paths if self._is_hidden(path)]
+        return [_hidden(name) for name in sorted(set(map(self._as_written, outside)))]
 
     def about_skipped_tests(self, skipped: int) -> list[str]:
         """Tests often skip themselves for want of a generated file that git ignores."""
@@ -93,17 +94,13 @@ class Hints:
             f"({listing(absent, 3)}), list that in {INCLUDE}"
         ]
 
-    @property
-    def _slot(self) -> Path:
-        return self.layout.seen(self.layout.slot)
-
     def _is_hidden(self, path: Path) -> bool:
         real = existing(path)
-        return real is not None and self.view.mode_of(real) is Mode.HIDDEN and self.policy.could_open(real)
+        return real is not None and not self.view.shows(real) and self.policy.could_open(real)
 
     def _about_missing_files(self, line: str) -> Iterator[str]:
         checkout, ignored = self.policy.repo.root, self.policy.dependencies.installed().ignored
-        for path in self._paths_at_home(line):
+        for path in map(self._at_home, _PATH.findall(line)):
             if checkout in path.parents and path.exists():
                 name = str(path.relative_to(checkout))
                 if owner(name, ignored) and not os.path.lexists(self.layout.worktree / name):
@@ -112,7 +109,7 @@ class Hints:
                 yield _hidden(self._as_written(path))
 
     def _about_writing(self, line: str) -> Iterator[str]:
-        for path in self._paths_at_home(line):
+        for path in map(self._at_home, _PATH.findall(line)):
             folder = next(each for each in (path, *path.parents) if os.path.isdir(each))
             if self.view.mode_of(folder.resolve()) is not Mode.WRITABLE and self.policy.could_open(folder):
                 shown = self._as_written(folder)
@@ -141,17 +138,15 @@ class Hints:
         for name in sorted(self.policy.withheld.intersection(re.findall(r"\w+", output))):
             yield f"{name} looks like a secret, so the sandbox withholds it. Set a dummy in the command."
 
-    def _paths_at_home(self, line: str) -> Iterator[Path]:
-        """Each path in the line, as it would have been had the command run in the checkout."""
+    def _at_home(self, word: str) -> Path:
+        """The path as it would have been, had the command run in the checkout."""
         layout, checkout = self.layout, self.policy.repo.root
+        path = Path(os.path.normpath(checkout / os.path.expanduser(word)))
         places = {layout.home: Path.home(), layout.worktree: checkout, layout.slot: checkout.parent}
-        for word in _PATH.findall(line):
-            path = Path(os.path.normpath(layout.seen(layout.worktree) / os.path.expanduser(word)))
-            for ours, theirs in places.items():
-                if path.is_relative_to(layout.seen(ours)):
-                    path = theirs / path.relative_to(layout.seen(ours))
-                    break
-            yield path
+        for ours, theirs in places.items():
+            if path.is_relative_to(layout.seen(ours)):
+                return theirs / path.relative_to(layout.seen(ours))
+        return path
 
     def _as_written(self, path: Path) -> str:
         """A neighbour of the checkout is opened whole. The line should suit the user's colleagues too."""

@@ -69,7 +69,7 @@ class Policy:
         opened = [*self.readable, *self.writable]
         return View.of(
             readable=[*self._always_readable, *self.sources(), layout.shadow, self.downloads, *readable],
-            writable=[layout.worktree, layout.git_dir, layout.home, *self.writable, *writable],
+            writable=[layout.worktree, layout.git_dir, *self.writable, *writable],
             read_only=[
                 layout.worktree / ".git",
                 *self.deny.in_the_worktree("Edit", layout.worktree),

@@ -67,6 +67,9 @@ class View:
             real = real.parent
         return self.modes[real]
 
+    def shows(self, real: Path) -> bool:
+        return self.mode_of(real) is not Mode.HIDDEN
+
     def having(self, mode: Mode) -> list[Path]:
         return [path for path, its_mode in self.modes.items() if its_mode is mode]
 

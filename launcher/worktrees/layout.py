@@ -41,6 +41,11 @@ class Layout:
         return self.records / "shadow"
 
     @property
+    def cwd(self) -> Path:
+        """Where a worker or a check finds the worktree."""
+        return self.seen(self.worktree)
+
+    @property
     def is_mounted(self) -> bool:
         return self.sandboxed and sys.platform == "linux"
 

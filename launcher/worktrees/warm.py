@@ -113,9 +113,7 @@ class WarmBuild:
             write_whole(self.folder / "build.json", json.dumps(asdict(build)).encode())
 
     def has_outputs_for(self, build: Build, layout: Layout) -> bool:
-        return (
-            self.takes_outputs and bool(build.outputs) and build.seen_at == str(layout.seen(layout.worktree))
-        )
+        return self.takes_outputs and bool(build.outputs) and build.seen_at == str(layout.cwd)
 
     def plan(self, build: Build, layout: Layout, sources: dict[str, str]) -> Loan:
         """Which outputs are of use to a worktree that holds these files."""

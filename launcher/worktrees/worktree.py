@@ -59,7 +59,7 @@ class Worktree:
         self, repo: Repo, layout: Layout, lock: Lock, dependencies: DependencyFinder, private_git: PrivateGit
     ) -> None:
         self.path = layout.worktree
-        self.seen_at = layout.seen(self.path)
+        self.seen_at = layout.cwd
         """The path at which a worker or a check finds it."""
         self._repo, self._layout, self._lock = repo, layout, lock
         self._dependencies, self._private_git = dependencies, private_git
@@ -186,14 +186,7 @@ class Worktree:
         """Keep what a check has built here, on a commit that no worker wrote."""
         with explained(self.path):
             contents = self._require()
-            added = [
-                path for path in contents.inventory.drift(self.path).added if not owner(path, contents.extras)
-            ]
-            outputs = [
-                path
-                for path in sort_new_entries(self._git, added).ignored
-                if is_worth_keeping(self.path, path)
-            ]
+            outputs = self._build_outputs(contents)
             build = Build(warm.launcher, base, contents.commit, [], str(self.seen_at), {}, {})
             if outputs and not disturbed(self._git):  # or they were built from files that no commit holds
                 build.outputs = {path: tracks_its_inputs(self.path, path) for path in outputs}
@@ -202,6 +195,11 @@ class Worktree:
                     if found := status(self.path / path):
                         build.sources[path] = version, found.st_mtime_ns
             warm.keep(self._layout, build)
+
+    def _build_outputs(self, contents: Contents) -> list[str]:
+        added = contents.inventory.drift(self.path).added
+        new = sort_new_entries(self._git, [path for path in added if not owner(path, contents.extras)])
+        return [path for path in new.ignored if is_worth_keeping(self.path, path)]
 
     def _sources(self, contents: Contents) -> dict[str, str]:
         """The version of each file that a build can read."""

@@ -5,13 +5,14 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from launcher.errors import LaunchError
 from launcher.repo.git import Repo
 from launcher.rules import Access
-from launcher.sandbox import Sandbox, unavailable
+from launcher.sandbox import Sandbox, go_cache, unavailable
 from tests.sandbox.conftest import write
 from tests.support import wait_for
 
@@ -87,3 +88,12 @@ def test_a_bubblewrap_that_is_installed_but_cannot_run_is_refused_with_its_own_w
     monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
     assert "uid map: Permission denied" in unavailable()
     assert "user namespaces" in unavailable()
+
+
+def test_the_go_cache_helper_copies_only_what_is_asked_for(tmp_path):
+    users, private = tmp_path / "users", tmp_path / "private"
+    go_cache.put(users, "aa01", "bb01", b"needed")
+    go_cache.put(users, "aa02", "bb02", b"of another project")
+    assert Path(go_cache.get(private, users, "aa01")["DiskPath"]).read_bytes() == b"needed"
+    assert go_cache.get(private, users, "aa03") == {"Miss": True}
+    assert sorted(path.name for path in private.glob("*/*")) == ["aa01-a", "bb01-d"]

@@ -29,9 +29,10 @@ def test_each_cause_gets_its_line_and_an_ordinary_failure_gets_none(site, home, 
         "AssertionError: 1 != 2",
     ]
     with site.shell() as shell:
+        explain = shell.command("true").hints.about
         for output, line in expected.items():
-            assert [line in hint for hint in shell.explain(output)] == [True], output
-        assert shell.explain("\n".join(innocent)) == []
+            assert [line in hint for hint in explain(output)] == [True], output
+        assert explain("\n".join(innocent)) == []
 
 
 def test_a_worker_is_told_at_once(site, tmp_path):
@@ -61,3 +62,12 @@ def test_skipped_tests_point_to_the_ignored_files_and_a_new_dependency_to_what_i
     notes = " ".join(table.row("a")["notes"])
     assert "144 tests skipped" in notes and "(locale/de.mo), list that in .worktreeinclude" in notes
     assert 'setup = "npm install --ignore-scripts"' in notes and "registry.npmjs.org" in notes
+
+
+def test_an_open_folder_is_found_by_the_same_relative_path_as_from_the_checkout(site, tmp_path):
+    far = write(tmp_path.parent / f"{tmp_path.name}-libs/far/name", "far ")
+    write(tmp_path / "near/name", "near")
+    way = f"../../{tmp_path.name}-libs/far"
+    assert (
+        site.run("check", f"cat {way}/name ../near/name", readable=(str(far.parent), "../near")) == "far near"
+    )

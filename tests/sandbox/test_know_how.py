@@ -34,7 +34,9 @@ def test_instructions_arrive_when_they_apply_and_only_once(site, home, name):
     secret = write(home / "other/.env", "hush")
     files = {
         name: "TOP-MARK",
-        f"api/{name}": f"NESTED-MARK @style.md @{secret}",
+        f"api/{name}": f"NESTED-MARK @style.md @{secret} @../private/plan",
+        "private/plan": "hush",
+        ".claude/settings.json": '{"permissions": {"deny": ["Read(/private/**)"]}}',
         "api/style.md": "IMPORTED-MARK",
         f"web/{name}": "UNRELATED-MARK",
         ".claude/rules/api.md": '---\npaths: "api/**/*.{py,pyi}"\n---\nSCOPED-MARK',
@@ -45,7 +47,8 @@ def test_instructions_arrive_when_they_apply_and_only_once(site, home, name):
     site.checkout.write({"CLAUDE.local.md": "LOCAL-MARK"})
     write(home / ".claude/rules/mine.md", "OWN-MARK")
     site.reset()
-    (site.worktree / "api/CLAUDE.local.md").symlink_to(secret)
+    for link in ("api/CLAUDE.local.md", ".claude/rules/linked.md"):
+        (site.worktree / link).symlink_to(secret)
     with site.shell() as shell:
         site.work(shell, call("Read", file_path="api/x.py"), call("Read", file_path="api/y.py"))
     first, last = sent(site.api.requests[0]), sent(site.api.requests[-1])
@@ -61,10 +64,11 @@ def test_a_skill_loads_but_brings_no_hook_or_model_of_its_own(site, tmp_path):
     skill = f"---\n{header}\n---\nRun ${{CLAUDE_SKILL_DIR}}/run.sh now."
     site.checkout.write({".claude/skills/lint/SKILL.md": skill, ".claude/skills/lint/run.sh": "echo linted"})
     with site.shell() as shell:
-        script = shell.scratch / "shared/skills/skills/lint/run.sh"
-        results = site.work(shell, call("Skill", skill="lint"), bash(f"sh {script}"))
+        results = site.work(
+            shell, call("Skill", skill="lint"), bash("sh /tmp/launch-*/*/shared/*/*/lint/run.sh")
+        )
     assert "Lints the code." in sent(site.api.requests[0])
-    assert f"Run {script} now." in sent(site.api.requests[1])
+    assert "/lint/run.sh now." in sent(site.api.requests[1])
     assert "plugin-authoring" not in sent(site.api.requests[0])
     assert results[1] == "linted"
     assert len({request.model for request in site.api.requests}) == 1

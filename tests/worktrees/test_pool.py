@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -148,3 +149,12 @@ def test_a_cache_inside_the_repository_is_refused(repo, found, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(repo.path / "cache"))
     with pytest.raises(LaunchError, match="XDG_CACHE_HOME"):
         Pool(found).lease()
+
+
+def test_unsaved_work_in_a_worktree_of_release_0_1_is_rescued(killed, found, pool, home):
+    record = next(home.glob(".cache/launch/worktrees/*/work-0/.launch/contents.json"))
+    fields = json.loads(record.read_text())
+    del fields["seen_at"]
+    record.write_text(json.dumps(fields).replace('"extras"', '"supplies"'))
+    pool.rescue()
+    assert changes(found, "HEAD", REF) == [Change("A", "half")]

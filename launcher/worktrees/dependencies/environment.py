@@ -20,14 +20,16 @@ def environment(checkouts: list[Path], layout: Layout, venv: Path | None) -> dic
         if name in os.environ
     }
     # The user trusts their checkout's mise.toml, and this is a copy of it.
-    env["MISE_TRUSTED_CONFIG_PATHS"] = str(layout.seen(layout.worktree))
+    env["MISE_TRUSTED_CONFIG_PATHS"] = str(layout.cwd)
     # npm would look for a newer npm, with no network.
     env["npm_config_update_notifier"] = "false"
-    # Asked to run a script, pnpm would first try to install into a node_modules that it did not make.
-    env["npm_config_verify_deps_before_run"] = env["pnpm_config_verify_deps_before_run"] = "false"
     # What `setup` installs must share no inode with a cache, and so with other worktrees.
     env["UV_LINK_MODE"] = "copy"
-    env["npm_config_package_import_method"] = env["pnpm_config_package_import_method"] = "clone-or-copy"
+    if any(layout.worktree.glob("pnpm-*.yaml")) or any(layout.worktree.glob("*/pnpm-lock.yaml")):
+        for prefix in ("npm_config", "pnpm_config"):  # npm would warn of these at every run
+            env[f"{prefix}_package_import_method"] = "clone-or-copy"
+            # Asked to run a script, pnpm would first try to install into a node_modules that it did not make.
+            env[f"{prefix}_verify_deps_before_run"] = "false"
     if venv:
         env["PATH"] = os.pathsep.join([str(venv / "bin"), env.get("PATH", os.defpath)])
         env["VIRTUAL_ENV"] = str(venv)
