@@ -1,12 +1,13 @@
 """A manager is a unit whose role may dispatch. Its units form an inner batch, whose tip is its work."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 from launcher.batch import given_tests, merging, tools
 from launcher.batch.plan import Units, units_of
+from launcher.batch.sending_back import Comments
 from launcher.batch.slots import Slot
 from launcher.batch.state import BatchState
 from launcher.batch.statuses import OPEN
@@ -28,7 +29,7 @@ class InnerBatch(Protocol):
 
     async def settle(self, *, retry: bool = True) -> None: ...
 
-    def send_back(self, comments: Sequence[tuple[str, str]]) -> None: ...
+    def send_back(self, comments: Comments) -> None: ...
 
 
 @dataclass

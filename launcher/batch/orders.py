@@ -1,21 +1,21 @@
-"""The life of a top-level batch: start it, resume it, or send some of its units back."""
+"""The life of a top-level batch: start it, resume it, add to it, or have some of its units done again."""
 
 import asyncio
-import os
-import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 
-from launcher.batch import given_tests, retrying
+from launcher.batch import retrying
 from launcher.batch.checks import Checker
-from launcher.batch.notify import notify
-from launcher.batch.plan import Order, Units, units_of
+from launcher.batch.creating import further_units, new_batch
+from launcher.batch.notify import Notifier
+from launcher.batch.plan import Units
 from launcher.batch.recovery import recover
 from launcher.batch.run import Run
 from launcher.batch.runner import Runner
 from launcher.batch.scope import out_of_scope
+from launcher.batch.sending_back import Comments
 from launcher.batch.sessions import Sessions
 from launcher.batch.state import BatchState
 from launcher.batch.statuses import stopped
@@ -30,16 +30,13 @@ from launcher.ledger import activity
 from launcher.ledger.records import BatchRecord, SessionRecord, Status, UnitRecord
 from launcher.repo.commits import changes
 from launcher.repo.git import Repo
-from launcher.repo.refs import mark_private, set_ref
-from launcher.repo.snapshot import snapshot
+from launcher.repo.refs import set_ref
 from launcher.rules import Rules
 from launcher.session.budget import Budget
 from launcher.session.host import Host
 from launcher.session.process import in_thread
 from launcher.session.tools import announce
 from launcher.wording import listing
-
-_LONG_WAIT_SECONDS = 60
 
 
 class Orders:
@@ -57,35 +54,12 @@ class Orders:
         self.on_start: Callable[[], None] = lambda: None
         """Called once nothing can refuse a batch any more."""
         self._running: dict[str, Runner] = {}
-        self._notified_until = 0.0
+        self._notifier = Notifier(rules.config.notify, repo.root)
 
     async def create(self, order: Units, dispatcher: SessionRecord | None = None) -> BatchRecord:
         """Record a batch on a snapshot of the checkout. Nothing runs yet."""
-        id, repo, config = os.urandom(4).hex(), self._repo, self._rules.config
-        under_manager = bool(dispatcher and dispatcher.tier == "manager")
-        units = units_of(order, self._rules, id, under_manager=under_manager)
         self._executor.require_ready()
-        checkout = await in_thread(snapshot, repo)
-        units = await in_thread(given_tests.name_files, repo, units, checkout.commit, {})
-        base = await in_thread(given_tests.base_without, repo, units, checkout)
-        if base != checkout.head:
-            await in_thread(mark_private, repo, id, base)
-        await in_thread(set_ref, repo, result_ref(id), base)
-        batch = BatchRecord(
-            id,
-            str(repo.root),
-            base=base,
-            tip=base,
-            protocol_version=self._rules.protocol.version,
-            head=checkout.head,
-            branch=checkout.branch,
-            dispatcher=dispatcher.id if dispatcher else None,
-            under_manager=under_manager,
-            check_command=None if isinstance(order, Order) and order.goal else order.check,
-            max_usd=config.max_usd,
-            cap_usd=config.max_usd,
-        )
-        units = await in_thread(given_tests.store, repo, batch, units, checkout.commit, {})
+        batch, units = await in_thread(new_batch, self._repo, self._rules, order, dispatcher)
         BatchState(self._ledger, self._rules, batch, self.on_change).add(units)
         return batch
 
@@ -108,14 +82,15 @@ class Orders:
             _grant_afresh(run.sessions.budget, runner.state, max_usd)
             await self._settle(run, runner, retry=False)
 
-    async def send_back(self, id: str, comments: Sequence[tuple[str, str]]) -> None:
+    async def send_back(self, id: str, comments: Comments) -> None:
         async with self._reopened(id) as (run, runner):
             runner.send_back(comments)
             await self._settle(run, runner, retry=False)
 
     async def add(self, id: str, order: Units) -> bool:
         """Returns at once, with True, if the batch is running. Otherwise the batch runs again first."""
-        units = await self._further_units(find_batch(self._ledger, id), order)
+        batch, known = find_batch(self._ledger, id), self._ledger.find(UnitRecord, batch=id)
+        units = await in_thread(further_units, self._repo, self._rules, order, batch, known)
         if runner := self._running.get(id):
             _add(runner, units, order.check)
             return True
@@ -124,23 +99,13 @@ class Orders:
             await self._settle(run, runner, retry=False)
         return False
 
-    async def _further_units(self, batch: BatchRecord, order: Units) -> list[UnitRecord]:
-        repo, known = self._repo, self._ledger.find(UnitRecord, batch=batch.id)
-        units = units_of(order, self._rules, batch.id, under_manager=batch.under_manager, earlier=known)
-        if not any(unit.tests for unit in units):
-            return units
-        written = (await in_thread(snapshot, repo)).commit
-        units = await in_thread(given_tests.name_files, repo, units, written, {})
-        return await in_thread(given_tests.store, repo, replace(batch, tip=batch.base), units, written, {})
-
     async def _settle(self, run: Run, runner: Runner, *, retry: bool) -> None:
         state = runner.state
         state.save(replace(state.record, status=Status.RUNNING))
         self.on_start()
         announce(f"Batch {state.record.id} is running.")
         await Steering(run, runner).settle(retry=retry)
-        table = Table.read(self._ledger, state.record)
-        self._notify(state.record.id, table.status, f"{table.title}. {table.shortfall}".strip())
+        self._notifier.ended(Table.read(self._ledger, state.record))
 
     @asynccontextmanager
     async def _opened(self, id: str) -> AsyncIterator[tuple[Run, Runner]]:
@@ -172,15 +137,9 @@ class Orders:
 
     def _log(self, top: str, batch: str, unit: str | None, what: Activity) -> None:
         activity.log(self._ledger, batch, unit, what)
-        if what.kind is not Kind.WAITS:
-            return
-        self.on_wait(f"{unit or 'the inspection'}: {what.text}")
-        if what.seconds >= _LONG_WAIT_SECONDS and time.time() > self._notified_until:  # once for all workers
-            self._notified_until = time.time() + what.seconds
-            self._notify(top, Status.WAITING, f"Batch {top}: {what.text}")
-
-    def _notify(self, id: str, status: Status, message: str) -> None:
-        notify(self._rules.config.notify, self._repo.root, id, status, message)
+        if what.kind is Kind.WAITS:
+            self.on_wait(f"{unit or 'the inspection'}: {what.text}")
+            self._notifier.waits(top, what)
 
     def _finished_part(self, state: BatchState) -> str | None:
         """A goal that was stopped still hands over the units that its manager had finished."""

@@ -28,7 +28,7 @@ async def retry(repo: Repo, runner: Runner, unit: UnitRecord, check: str | None)
             "change its work after `launch open`."
         )
     changed = [await aside(repo, lambda ledger: _retried(repo, ledger, unit, check, by_hand))]
-    goal = runner.goal_over(unit)
+    goal = runner.state.goal_over(unit)
     if goal and goal.status is Status.FAILED:
         revived = await aside(repo, lambda ledger: _retried(repo, ledger, goal, None, None))
         changed.append(replace(revived, judge_only=True))

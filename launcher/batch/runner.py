@@ -6,19 +6,18 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from launcher.batch import ladder, statuses
+from launcher.batch import statuses
 from launcher.batch.final import FinalCheck
 from launcher.batch.findings import Gatherer
 from launcher.batch.inspection import Inspection, to_inspect
 from launcher.batch.ladder import Ladder
-from launcher.batch.merging import steps_of
 from launcher.batch.run import Run
 from launcher.batch.scheduler import Scheduler
+from launcher.batch.sending_back import Comments, sent_back
 from launcher.batch.state import BatchState
 from launcher.batch.statuses import AT_WORK
 from launcher.batch.tip import Tip
 from launcher.batch.trials import Trials
-from launcher.batch.unit_report import find_unit
 from launcher.batch.unit_task import UnitTask
 from launcher.errors import LaunchError
 from launcher.execute.specs import CheckSpec
@@ -59,10 +58,7 @@ class Runner:
 
     async def cancel(self, id: str) -> None:
         def mark() -> None:
-            if self.state.units[id].status in AT_WORK:
-                self.state.save(
-                    replace(self.state.units[id], status=Status.CANCELLED, reason="stopped on request")
-                )
+            self.state.save(statuses.cancelled(self.state.units[id]))
 
         if self.state.units[id].status not in AT_WORK:
             raise LaunchError(f"`{id}` is {self.state.units[id].status}, so there is nothing to stop.")
@@ -83,37 +79,9 @@ class Runner:
         self.state.add(units)
         self._scheduler.look_again()
 
-    def goal_over(self, row: UnitRecord) -> UnitRecord | None:
-        return next((unit for unit in self.state.units.values() if unit.inner_batch == row.batch), None)
-
-    def send_back(self, comments: Sequence[tuple[str, str]]) -> None:
-        """Send back all of the units, which may be rows under a goal, or none. `settle` then reworks them."""
-        state = self.state
-        own: dict[str, UnitRecord] = {}
-        rows: list[UnitRecord] = []
-        for unit, comment in self._by_unit(comments):
-            if unit.batch == state.record.id:
-                own[unit.id] = self._ladder.sent_back(unit, comment, len(state.steps_of(unit)))
-            else:
-                rows.append(self._row_sent_back(unit, comment))
-        for goal in state.units.values():
-            if goal.id not in own and any(row.batch == goal.inner_batch for row in rows):
-                own[goal.id] = ladder.collecting(goal, len(state.steps_of(goal)))
-        state.save(*own.values(), *rows)
-
-    def _by_unit(self, comments: Sequence[tuple[str, str]]) -> list[tuple[UnitRecord, str]]:
-        """Several comments on one unit cost it one send-back."""
-        found: dict[tuple[str, str], tuple[UnitRecord, list[str]]] = {}
-        for name, comment in comments:
-            unit = find_unit(self._run.ledger, self.state.record.id, name)
-            _, its_comments = found.setdefault((unit.batch, unit.id), (unit, []))
-            its_comments.append(comment)
-        return [(unit, "\n\n".join(its_comments)) for unit, its_comments in found.values()]
-
-    def _row_sent_back(self, row: UnitRecord, comment: str) -> UnitRecord:
-        inner = self._run.ledger.get(BatchRecord, id=row.batch)
-        assert inner
-        return replace(self._ladder, may_redo=False).sent_back(row, comment, len(steps_of(inner, row.id)))
+    def send_back(self, comments: Comments) -> None:
+        """`settle` then reworks them."""
+        self.state.save(*sent_back(self._run.ledger, self.state, self._ladder, comments))
 
     @property
     def _ladder(self) -> Ladder:
@@ -127,8 +95,7 @@ class Runner:
         )
         while True:
             await self._scheduler.run()
-            judged = [*self.state.with_status(Status.DONE), *self.state.with_status(Status.UNVERIFIED)]
-            self.state.save(*(statuses.reopened(unit, retry=False) for unit in judged))
+            self.state.save(*statuses.to_judge_again(self.state.units.values()))
             red_checks = await final.run()
             if red_checks is not None and not self.state.with_status(Status.WAITING):
                 return red_checks
@@ -142,9 +109,8 @@ class Runner:
             await self._gatherer.as_jobs(map(self._run.checker.baseline, specs))
 
     async def _climb(self, id: str) -> None:
-        await UnitTask(
-            self._run, self.state, self._tip, self._trials, self._ladder, self._open_inner, id
-        ).climb()
+        task = UnitTask(self._run, self.state, self._tip, self._trials, self._ladder, self._open_inner, id)
+        await task.climb()
 
     def _open_inner(self, run: Run, record: BatchRecord) -> "Runner":
         return Runner(run, record, self.settling)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from launcher.batch import ladder
 from launcher.batch.merging import steps_of
-from launcher.batch.statuses import ACCEPTED, AT_WORK, CHANGED_EXPECTATION
+from launcher.batch.statuses import ACCEPTED, AT_WORK, CHANGED_EXPECTATION, waiting_for
 from launcher.ledger.records import AttemptRecord, BatchRecord, Status, Step, UnitRecord
 from launcher.ledger.store import Ledger
 from launcher.rules import Role, Rules
@@ -53,7 +53,11 @@ class BatchState:
             else:
                 merges = [Step("", step.commit) if step.unit == old.id else step for step in merges]
                 units.append(replace(new, attempts=old.attempts))
-        self.save(replace(self.record, merges=merges), *units)
+        held_up = [
+            each for unit in units if unit.id in self.units for each in waiting_for(unit.id, self.units)
+        ]
+        freed = [replace(each, status=Status.WAITING) for each in held_up]
+        self.save(replace(self.record, merges=merges), *freed, *units)
 
     def advanced(self, step: Step | None) -> BatchRecord:
         """The batch with one more step, for the caller to save."""
@@ -82,6 +86,9 @@ class BatchState:
 
     def rows_under(self, unit: UnitRecord) -> list[UnitRecord]:
         return self._ledger.find(UnitRecord, batch=unit.inner_batch) if unit.inner_batch else []
+
+    def goal_over(self, row: UnitRecord) -> UnitRecord | None:
+        return next((unit for unit in self.units.values() if unit.inner_batch == row.batch), None)
 
     def is_questioned(self, unit: UnitRecord) -> bool:
         """Whether it, or a row under it, has been sent back for changing existing tests."""

@@ -115,6 +115,20 @@ def waiting_for(id: str, units: Mapping[str, UnitRecord]) -> list[UnitRecord]:
     return [units[each] for each in found[1:]]
 
 
+def to_judge_again(units: Collection[UnitRecord]) -> list[UnitRecord]:
+    """Units were added after a final check, so the statuses that it gave no longer hold."""
+    return [reopened(unit, retry=False) for unit in units if unit.status in (Status.DONE, Status.UNVERIFIED)]
+
+
+def cancelled(unit: UnitRecord) -> UnitRecord:
+    """Unless it came to rest by itself a moment before."""
+    return (
+        replace(unit, status=Status.CANCELLED, reason="stopped on request")
+        if unit.status in AT_WORK
+        else unit
+    )
+
+
 def stopped(unit: UnitRecord, cause: str) -> UnitRecord:
     """A unit's state once nothing of its batch runs any more."""
     if unit.status in AT_WORK:

@@ -7,7 +7,7 @@ from launcher.batch import retrying
 from launcher.batch.commands import POLL_SECONDS
 from launcher.batch.run import Run
 from launcher.batch.runner import Runner
-from launcher.batch.statuses import AT_WORK
+from launcher.batch.statuses import ACCEPTED, AT_WORK
 from launcher.batch.unit_report import find_unit
 from launcher.errors import LaunchError
 from launcher.ledger.records import Action, CommandRecord, Status, UnitRecord
@@ -82,7 +82,9 @@ class Steering:
     async def _retry(self, unit: UnitRecord, check: str | None) -> str:
         if check and REDACTED in check:
             raise LaunchError("A check that holds a secret can be given only once the batch has ended.")
-        goal = self._runner.goal_over(unit)
+        goal = self._runner.state.goal_over(unit)
+        if (goal or unit).status in ACCEPTED:  # its final check may be under way
+            raise LaunchError(f"`{(goal or unit).id}` is merged already. Retry once the batch has ended.")
         runner = self._runner_of(unit) if goal and goal.status in AT_WORK else self._runner
         await retrying.retry(self._run.repo, runner, unit, check)
         return f"{unit.id} is taken up again. `launch status --watch` follows it."
