@@ -57,9 +57,14 @@ _HANDOFFS: dict[str, dict[str, object]] = {
 
 def ledger(large: bool) -> Iterator[Line]:
     sessions = 100_000 if large else 10_000
-    for command, big, small in _at_both_sizes(_ledger_commands, sessions, 1000):
-        at_most = sessions / 1000 if command.startswith("audit") else _FLAT
-        yield compare(f"`launch {command}`, {sessions:,} sessions", big, small, at_most)
+    times = list(_at_both_sizes(_ledger_commands, sessions, 1000))
+    audits = [each for each in times if each[0].startswith("audit")]
+    others = [each for each in times if each not in audits]
+    for kind, group, at_most in (("audits", audits, sessions / 1000), ("other commands", others, _FLAT)):
+        command, big, small = max(group, key=lambda each: each[1] / each[2])
+        yield compare(
+            f"Worst of {len(group)} {kind}, {sessions:,} sessions: `{command}`", big, small, at_most
+        )
 
 
 def review(large: bool) -> Iterator[Line]:

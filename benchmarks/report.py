@@ -25,6 +25,9 @@ class Target:
     text: str
     met: bool
 
+    def __str__(self) -> str:
+        return self.text if self.met else f"{self.text}, **missed**"
+
 
 @dataclass(frozen=True)
 class Line:
@@ -36,14 +39,19 @@ class Line:
     target: Target | None = None
 
     def cells(self) -> list[str]:
-        verdict = [self.target.text, "yes" if self.target.met else "**no**"] if self.target else ["", ""]
-        return [self.work, self.ours, self.peer, f"{self.ratio:.{3 if self.ratio < 0.1 else 2}f}", *verdict]
+        return [
+            self.work,
+            self.ours,
+            self.peer,
+            f"{self.ratio:.{3 if self.ratio < 0.1 else 2}f}",
+            str(self.target or ""),
+        ]
 
 
 def compare(
     work: str, ours: float, peer: float, at_most: float | None = None, show: Callable[[float], str] = seconds
 ) -> Line:
-    target = Target(f"ratio ≤ {at_most:.3g}", ours / peer <= at_most) if at_most else None
+    target = Target(f"≤{at_most:.3g}×", ours / peer <= at_most) if at_most else None
     return Line(work, show(ours), show(peer), ours / peer, target)
 
 
@@ -58,7 +66,8 @@ class Row:
     ours: str = "launch"
 
     def markdown(self, large: bool) -> str:
-        heading = ["Work", self.ours, self.peer, "Ratio", "Target", "Met"]
-        rule = ["---", "--:", "--:", "--:", "---", "---"]
-        table = [heading, rule, *(line.cells() for line in self.measure(large))]
-        return f"### {self.title}\n\n" + "".join(f"| {' | '.join(cells)} |\n" for cells in table)
+        heading = ["Work", self.ours, self.peer, "Ratio", "Target"]
+        first, *rest = (
+            f"| {' | '.join(cells)} |\n" for cells in (heading, *map(Line.cells, self.measure(large)))
+        )
+        return f"### {self.title}\n\n{first}|---|--:|--:|--:|---|\n{''.join(rest)}"

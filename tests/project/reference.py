@@ -14,7 +14,7 @@ def sections(command, name, parent=None):
     context = click.Context(command, parent, name, terminal_width=100, **command.context_settings)
     if parent:  # the list of commands would only repeat each one's first line
         text = re.sub(r"(\n\nOptions:)?\n  -h, --help .*", "", command.get_help(context))
-        yield f"```text\n{text}\n```\n"
+        yield f"## {context.command_path}\n\n```text\n{text}\n```\n"
     for child in command.list_commands(context) if isinstance(command, click.Group) else ():
         yield from sections(command.get_command(context, child), child, context)
 
