@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from launcher.evidence.regions import Box
@@ -88,15 +89,23 @@ def turned(x: float, y: float, angle: float) -> tuple[float, float]:
     """A point, as seen by someone who turns the page to read text that runs at this angle."""
     if not angle:
         return x, y
-    sin, cos = math.sin(math.radians(angle)), math.cos(math.radians(angle))
+    sin, cos = _sin_and_cos(angle)
     return x * cos + y * sin, y * cos - x * sin
 
 
 def turned_box(box: Box, angle: float) -> Box:
     if not angle:
         return box
-    corners = [turned(x, y, angle) for x in (box.left, box.right) for y in (box.bottom, box.top)]
-    return Box.around(corners)
+    sin, cos = _sin_and_cos(angle)
+    x, y = turned((box.left + box.right) / 2, (box.bottom + box.top) / 2, angle)
+    width, height = box.right - box.left, box.top - box.bottom
+    across, up = (abs(width * cos) + abs(height * sin)) / 2, (abs(width * sin) + abs(height * cos)) / 2
+    return Box(x - across, y - up, x + across, y + up)
+
+
+@lru_cache
+def _sin_and_cos(angle: float) -> tuple[float, float]:
+    return math.sin(math.radians(angle)), math.cos(math.radians(angle))
 
 
 def _joined(rules: list[Rule]) -> list[Rule]:

@@ -38,6 +38,7 @@ class Letters:
         self._drawing = drawing
         self._types: dict[Text, tuple[float, int]] = {}
         self._rect, self._x, self._y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+        self._edges = [ctypes.c_double() for _ in range(4)]
         self._matrix = raw.FS_MATRIX()
         text = _UNNAMED.sub(self._named, self._characters())
         self._text = _LOOSE_ACCENT.sub(self._accented, text)
@@ -57,9 +58,12 @@ class Letters:
         letters = _LETTER.finditer(self._text, word.start, word.end)
         return [self._word(*letter.span(), source) for letter in letters]
 
-    def ink(self, word: Word) -> Box:
-        """The tight box of a letter."""
-        return Box(*self._sheet.get_charbox(word.start))
+    def inks(self, word: Word) -> Iterator[tuple[str, Box]]:
+        """Each letter that `split` gives, with its tight box."""
+        left, right, bottom, top = self._edges
+        for letter in _LETTER.finditer(self._text, word.start, word.end):
+            raw.FPDFText_GetCharBox(self._raw, letter.start(), left, right, bottom, top)
+            yield letter[0], Box(left.value, bottom.value, right.value, top.value)
 
     def _characters(self) -> str:
         """One for each index. The quick way drops some, and does not tell a hyphen from an unnamed sign."""

@@ -55,5 +55,7 @@ class Change:
 
     def touches(self, box: Box) -> bool:
         left, top, right, bottom = self._raster.pixels(box)
-        rows = range(top * self._width, bottom * self._width, self._width)
-        return any(self._changed.find(255, row + left, row + right) >= 0 for row in rows)
+        for row in range(top * self._width, bottom * self._width, self._width):
+            if self._changed.find(255, row + left, row + right) >= 0:
+                return True
+        return False

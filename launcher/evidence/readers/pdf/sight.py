@@ -88,14 +88,14 @@ class Sight:
         with without({source for _, source in words}):
             change = Change(page, Raster(self._page, area, _SCALE))
         for word, source in words:
-            letters = self._letters.split(word, source)
-            inks = [_core(self._letters.ink(letter), letter.text) for letter in letters]
+            inks = [_core(ink, letter) for letter, ink in self._letters.inks(word)]
             shows = [change.touches(ink) for ink in inks]
             if all(shows):
                 yield word, source
             elif self._is_under_scan(word, source):
                 yield replace(word, recognised=True), source
             else:
+                letters = self._letters.split(word, source)
                 for letter, ink, is_shown in zip(letters, inks, shows, strict=True):
                     if is_shown:
                         yield letter, source
