@@ -162,7 +162,7 @@ class Attempt:
         if result.advice:
             self.remarks.append(result.advice)
         if judgement:
-            self.remarks += dict.fromkeys(result.hints)
+            self.remarks += result.hints
         unit = replace(
             self.unit, saved=saved, report=report or self.unit.report, worktree=result.place or None
         )

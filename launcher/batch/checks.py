@@ -57,7 +57,7 @@ class Checker:
                 self._failed.discard((spec.commit, spec.command))
                 raise NoVerdict(
                     f"the check `{spec.command}` needs `{program}`, which is not installed where checks run. "
-                    "Install it, or correct the check"
+                    + (" ".join(result.hints) or "Install it, or correct the check")
                 )
         return result
 

@@ -144,4 +144,4 @@ class FinalCheck:
     async def _why_red(self, failure: Failed) -> str:
         on_base = await self.checker.witness(CheckSpec(self.state.record.base, failure.command))
         also = ", and it failed on the base too" if isinstance(on_base, Failed) else ""
-        return f"on the merged tree, {failure.summary}{also}"
+        return ". ".join([f"on the merged tree, {failure.summary}{also}", *failure.hints])

@@ -11,13 +11,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from launcher.client.options import Options
-from launcher.client.restricted import HELPERS
+from launcher.client.restricted import HELPERS, shell_variables
 from launcher.client.user_settings import SettingsFile
 from launcher.rehearsal.api import ScriptedApi
-from launcher.sandbox.credentials import secret_names
+from launcher.secrets import mentions_secret, secret_variables
 
 _MODEL = re.compile(r"ANTHROPIC_(\w+_)?MODEL(_\w+)?")
-_ROUTE = re.compile(r"CLAUDE_CODE_(USE_|HOST_|CLIENT_|\w+_URL$)")
+_ROUTE = re.compile(r"(ANTHROPIC|AWS|AZURE|OTEL)_|CLAUDE_CODE_(USE_|HOST_|CLIENT_|\w+_URL$)")
 
 
 @contextmanager
@@ -25,8 +25,9 @@ def diverted(
     api: ScriptedApi, launcher_url: str, settings: Sequence[SettingsFile], scratch: Path
 ) -> Iterator[Options]:
     """Options that must be added after any that sign in."""
-    given = {**os.environ, **_variables(settings)}
-    withheld = {*secret_names(given, ()), *filter(_ROUTE.match, given)} - {*filter(_MODEL.fullmatch, given)}
+    given = {**os.environ, **shell_variables(settings)}
+    withheld = {*secret_variables(given), *filter(mentions_secret, given), *filter(_ROUTE.match, given)}
+    withheld -= {*filter(_MODEL.fullmatch, given)}
     with socket.socket() as dead_end:
         dead_end.bind(("127.0.0.1", 0))  # it never listens, so whatever seeks another host is refused at once
         nowhere = f"http://127.0.0.1:{dead_end.getsockname()[1]}"
@@ -43,18 +44,14 @@ def diverted(
             "CLAUDE_SECURESTORAGE_CONFIG_DIR": str(scratch),  # where it looks for a saved sign-in
             "CLAUDE_CODE_ENABLE_TELEMETRY": "",
             "CLAUDE_CODE_MAX_RETRIES": "0",
+            # The client hands each shell hook and stdio server to this, so none of them runs.
+            "CLAUDE_CODE_SHELL_PREFIX": "true",
         }
         yield Options(("--no-session-persistence",), {"env": env, **dict.fromkeys(HELPERS, "")}, env)
 
 
 def for_a_lead(settings: Sequence[SettingsFile]) -> Options:
     """What `--restricted` already settles for every other session."""
-    # The client hands each shell hook to this prefix, so none of the user's runs. Ours use no shell.
-    quiet = {"CLAUDE_CODE_SHELL_PREFIX": "true"}
     # A diverted client ignores these in settings, and a remapped alias must still show.
-    models = {name: value for name, value in _variables(settings).items() if _MODEL.fullmatch(name)}
-    return Options(("-p", "--strict-mcp-config"), {"env": quiet}, quiet | models)
-
-
-def _variables(settings: Sequence[SettingsFile]) -> dict[str, str]:
-    return {name: str(value) for file in settings for name, value in file.get("env", dict).items()}
+    models = {name: value for name, value in shell_variables(settings).items() if _MODEL.fullmatch(name)}
+    return Options(("-p", "--strict-mcp-config"), env=models)

@@ -26,11 +26,12 @@ _MISSING = re.compile(
 )
 _READ_ONLY = re.compile(r"read-only file system|EROFS|not permitted", re.IGNORECASE)
 _NO_NETWORK = re.compile(
-    r"could(n't| not) resolve|name resolution|name or service not known|EAI_AGAIN|ENOTFOUND|dns error"
+    r"could(n't| not) resolve host|name resolution|name or service not known|EAI_AGAIN|ENOTFOUND|dns error"
     r"|unknown ?host|no such host|network is unreachable|ENETUNREACH|dial (tcp|udp)|not opened under"
     r"|tunnel.*(403|failed|unsuccessful)|nodename nor servname",
     re.IGNORECASE,
 )
+_UNSET = re.compile(r"error|missing|(not|must be) (set|defined|found)|unset|unbound|undefined", re.IGNORECASE)
 _REFUSED = re.compile(r"connection refused|ECONNREFUSED|(couldn't|failed to) connect", re.IGNORECASE)
 _HOST = re.compile(
     r"""(?:https?://(?:[^/@\s]+@)?|(?:host|lookup|EAI_AGAIN|ENOTFOUND|Exception)[:= '"]+)"""
@@ -58,7 +59,7 @@ class Hints:
     def about(self, output: str) -> list[str]:
         lines = [line[:_LONGEST_LINE] for line in output.splitlines()]
         hints = [hint for line in lines if _MISSING.search(line) for hint in self._about_missing_files(line)]
-        hints += self._about_variables(output)
+        hints += [hint for line in lines if _UNSET.search(line) for hint in self._about_variables(line)]
         if self.layout.sandboxed:
             hints += [hint for line in lines if _READ_ONLY.search(line) for hint in self._about_writing(line)]
             hints += [*self._about_hosts(lines), *self._about_ports(output)]
@@ -134,8 +135,8 @@ class Hints:
         for port in sorted(named & listening_ports() - set(self.policy.access.local_ports)):
             yield f"The sandbox has no way to port {port}. {_line_that_opens('local_ports', port)}"
 
-    def _about_variables(self, output: str) -> Iterator[str]:
-        for name in sorted(self.policy.withheld.intersection(re.findall(r"\w+", output))):
+    def _about_variables(self, line: str) -> Iterator[str]:
+        for name in sorted(self.policy.withheld.intersection(re.findall(r"\w+", line))):
             yield f"{name} looks like a secret, so the sandbox withholds it. Set a dummy in the command."
 
     def _at_home(self, word: str) -> Path:

@@ -46,8 +46,9 @@ class Shell:
 
         def explain(output: str) -> list[str]:
             hints = Hints(self.policy, self.layout, entrance.view).about(output)
-            self.hints_given.extend(hints)
-            return hints
+            new = [hint for hint in hints if hint not in self.hints_given]
+            self.hints_given.extend(new)
+            return new
 
         return worker_options(role, self.policy, self.layout, entrance, explain, self.stack)
 

@@ -26,7 +26,7 @@ def test_each_cause_gets_its_line_and_an_ordinary_failure_gets_none(site, home, 
     innocent = [
         "cat: a.txt: No such file or directory",
         f"{home}/.ssh/id_rsa: not found",
-        "AssertionError: 1 != 2",
+        'Could not resolve "./a.ts"',
     ]
     with site.shell() as shell:
         explain = shell.command("true").hints.about
