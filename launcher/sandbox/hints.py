@@ -82,7 +82,7 @@ class Hints:
     def about_skipped_tests(self, skipped: int) -> list[str]:
         """Tests often skip themselves for want of a generated file that git ignores."""
         checkout, worktree = self.policy.repo.root, self.layout.worktree
-        ignored = sorted(self.policy.dependencies.installed().ignored)
+        ignored = sorted(self.policy.dependencies.last_found().ignored)
         absent = [
             path
             for path in ignored
@@ -100,7 +100,7 @@ class Hints:
         return real is not None and not self.view.shows(real) and self.policy.could_open(real)
 
     def _about_missing_files(self, line: str) -> Iterator[str]:
-        checkout, ignored = self.policy.repo.root, self.policy.dependencies.installed().ignored
+        checkout, ignored = self.policy.repo.root, self.policy.dependencies.last_found().ignored
         for path in map(self._at_home, _PATH.findall(line)):
             if checkout in path.parents and path.exists():
                 name = str(path.relative_to(checkout))

@@ -87,7 +87,7 @@ class Policy:
 
     def sources(self) -> list[Path]:
         """Where the code of the project's dependencies lies, and what the user has opened."""
-        installed = filter(self._is_modest, self.dependencies.installed().folders)
+        installed = filter(self._is_modest, self.dependencies.last_found().folders)
         stores = [
             self.under_home[name] for stack in STACKS for name in stack.stores if name in self.under_home
         ]

@@ -138,7 +138,7 @@ class Worktree:
         """What to add to the environment of the worker's shell and of checks."""
         with explained(self.path):
             extras = self._require().extras
-            paths = (*self._dependencies.installed().pythons, *sorted(extras))
+            paths = (*self._dependencies.last_found().pythons, *sorted(extras))
             venvs = (self.path / path for path in paths if path in extras)
             venv = next((each for each in venvs if os.path.isfile(each / "pyvenv.cfg")), None)
             return environment(self._repo.checkouts, self._layout, venv and self._layout.seen(venv))

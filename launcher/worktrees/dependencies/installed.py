@@ -77,6 +77,10 @@ class DependencyFinder:
                 self._version = version if self._watched == before else version_of(self._watched)
             return self._installed
 
+    def last_found(self) -> Installed:
+        """As at the latest reset, without a look at every folder of the checkout."""
+        return self._installed if self._version else self.installed()
+
     @cached_property
     def _active(self) -> Python | None:
         return Python.active(self._repo.root)
