@@ -77,6 +77,8 @@ class Ladder:
             return None
         fresh = replace(unit, session=None, inner_batch=None, start=None, saved=None, conflict=None)
         notes = ["redone by a manager"]
+        if unit.reason:
+            notes.append(f"its worker was rejected: {unit.reason}")
         return replace(fresh, status=Status.WAITING, redone=True, questioned=False, feedback="", notes=notes)
 
 

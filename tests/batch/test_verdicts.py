@@ -19,6 +19,7 @@ def test_a_redo_that_only_reads_is_not_done(scene):
     scene.api.script = cast(manager=steps(dispatch(RESEARCH), "Done."), look=steps("Seen."))
     table = scene.run([unit("a", check=None, paths=["src"])], code=4)
     assert table.statuses == {"a": "UNVERIFIED", "look": "REPORTED"}
+    assert "its worker was rejected: it changed what its `paths` do not name" in str(table.row("a")["notes"])
 
 
 def test_a_goal_whose_managers_own_check_is_red_is_not_done(scene):
