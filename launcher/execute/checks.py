@@ -74,7 +74,7 @@ class Checks:
     def _may_have_skipped_its_build(self, command: str) -> bool:
         """As `test -f new.rs && cargo test` does. Going on past a failure is safe only with nothing open."""
         access = self._config.sandbox
-        is_sealed = self._workspaces.sandboxed and not (access.writable or access.local_ports)
+        is_sealed = self._workspaces.sandboxed and not (access.writable or access.local_ports or access.hosts)
         tool = _BUILD_TOOL.search(command)
         steps_before = command[: tool.start()].split("&&")[:-1] if tool else []
         return is_sealed and any(not step.lstrip().startswith("cd ") for step in steps_before)

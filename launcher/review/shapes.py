@@ -1,8 +1,7 @@
 """What the roles hand over. These models are the tools' schemas, so the descriptions speak to a model."""
 
 from enum import StrEnum
-from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, StringConstraints
 
@@ -46,12 +45,6 @@ class Severity(StrEnum):
 
 class Shape(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
-
-    @classmethod
-    @cache
-    def model_json_schema(cls) -> dict[str, Any]:  # type: ignore[override]
-        """The tool server asks for every tool's at each call, which was half of the launcher's time."""
-        return super().model_json_schema()
 
 
 class Evidence(Shape):

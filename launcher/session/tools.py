@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -62,7 +63,7 @@ class Tool(Generic[Arguments]):
     describe: Callable[[Arguments], str] | None = None
     """What a call would do, for whoever is asked to allow it."""
 
-    @property
+    @cached_property
     def schema(self) -> Json:
         return self.arguments.model_json_schema()
 
