@@ -150,9 +150,11 @@ class WarmBuild:
 def set_times(root: Path, build: Build, difference: Difference) -> None:
     """Give each file the time at which it was built from, and a changed one a time after the build."""
     times = {path: time_ns for path, (_, time_ns) in build.sources.items()}
-    now = time.time_ns()
-    for path in difference.written:
-        times[path] = max(now, times.get(path, 0) + _SECOND_NS)  # some tools compare whole seconds
+    # Some tools compare whole seconds, and make complains of a time in the future.
+    latest = max((times.get(path, 0) for path in difference.written), default=0)
+    time.sleep(min(max(latest + _SECOND_NS - time.time_ns(), 0), _SECOND_NS) / _SECOND_NS)
+    now = max(time.time_ns(), latest + _SECOND_NS)
+    times |= dict.fromkeys(difference.written, now)
     if difference.added or difference.deleted:  # CMake looks for new files only when it configures
         times |= {path: now for path in times if path.endswith("CMakeLists.txt")}
     for path, time_ns in times.items():

@@ -27,6 +27,14 @@ def running(marker):
     return [int(line.split()[0]) for line in listing.splitlines() if str(marker) in line]
 
 
+def kill_client(request):
+    """Kill the client that made the request, and not the wrapper that started it."""
+    for pid in running(request.headers["x-claude-code-session-id"]):
+        name = subprocess.run(["ps", "-o", "comm=", "-p", str(pid)], capture_output=True, text=True).stdout
+        if name.strip().endswith("claude"):
+            os.kill(pid, signal.SIGKILL)
+
+
 def stalls():
     """A worker that writes half of its work and then hangs; resumed, it writes the rest."""
     marker = f"600.{uuid4().int % 10**9}"
@@ -69,19 +77,18 @@ def test_a_stopped_batch_leaves_no_process_and_resumes_from_its_saved_work(scene
 def test_a_client_that_dies_is_never_done(scene, home):
     def dies(request):
         if request.step:
-            (client,) = running(request.headers["x-claude-code-session-id"])
-            os.kill(client, signal.SIGKILL)
+            kill_client(request)
         return diligent(request)
 
     scene.api.script = cast(a=lambda r: "CANNOT: no." if "died" in r.prompts[-1] else dies(r))
     assert scene.files(scene.run([unit("a")], code=1)) == set()
+    assert "the client died" in scene.requests("a")[-1].prompts[-1]
 
 
 def test_a_manager_that_dies_while_it_waits_keeps_its_edits_and_its_units(scene):
     def kills_the_manager(request):
         if len(request.prompts) == 1:
-            (client,) = running(scene.manager_requests[0].headers["x-claude-code-session-id"])
-            os.kill(client, signal.SIGKILL)
+            kill_client(scene.manager_requests[0])
             return Reply("Too late.", delay=30)
         return diligent(request)
 

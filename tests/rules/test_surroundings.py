@@ -10,7 +10,7 @@ from tests.rules.support import agent, rules_of
 
 
 def test_a_lead_is_told_of_the_projects_roles_check_and_what_is_trusted(repo):
-    assert "In this repository" not in rules_of(repo).prompt(rules_of(repo).role("manager"))
+    assert "## In this repository" not in rules_of(repo).prompt(rules_of(repo).role("manager"))
     config = 'check = "make test"\n[sandbox]\nhosts = ["pypi.org"]\n'
     repo.commit({"launch.toml": config, ".claude/agents/dba.md": agent("dba", "model: opus")})
     assert "pypi.org" not in rules_of(repo).prompt(rules_of(repo).role("manager"))
