@@ -42,6 +42,15 @@ def stalls():
     return script, marker
 
 
+@pytest.fixture
+def hangups_arrive():
+    """A suite run under `nohup` ignores SIGHUP, and the launcher would inherit that."""
+    inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    yield
+    signal.signal(signal.SIGHUP, inherited)
+
+
+@pytest.mark.usefixtures("hangups_arrive")
 @pytest.mark.parametrize(
     ("signum", "code", "flags"),
     [
