@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 NEEDED = "needs text recognition (OCR); install the `ocr` extra"
 _SURE = 0.9  # below this mean confidence, the picture may be lying on its side or its head
 _DOUBTFUL = 0.5
-_ENOUGH_LINES = 3  # to tell which way is up
 _NOT_STORED = 10_000_000  # past the characters that any page stores
 
 Corners = list[tuple[float, float]]  # from the top left, clockwise, in pixels from the top left
