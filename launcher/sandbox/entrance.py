@@ -63,7 +63,7 @@ class EntranceWriter:
             writable.append(self._folder("tmp"))
         if self.for_setup:
             self.policy.downloads.mkdir(0o700, parents=True, exist_ok=True)
-            readable.append(Path("/etc/resolv.conf"))  # often a link into /run
+            readable += self.policy.readable_by_setup()
             writable.append(self.policy.downloads)
         # The client takes a command's output from here, so a link in it could lead anywhere.
         outputs = self._folder(f"client/claude-{os.getuid()}")

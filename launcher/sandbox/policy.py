@@ -16,9 +16,10 @@ from launcher.rules import Access
 from launcher.rules.stacks import STACKS
 from launcher.sandbox import credentials
 from launcher.sandbox.home import find_listed
-from launcher.sandbox.programs import listed
+from launcher.sandbox.package_folders import package_folders
 from launcher.sandbox.proxy import Hosts
 from launcher.sandbox.sockets import unix_sockets
+from launcher.sandbox.system import foreign_paths, system_paths
 from launcher.sandbox.toolchains import toolchains
 from launcher.sandbox.view import View
 from launcher.worktrees.dependencies.installed import DependencyFinder
@@ -83,6 +84,7 @@ class Policy:
                 *unix_sockets(),
                 *hidden,
             ],
+            hidden_unless_named=self._foreign,
         )
 
     def sources(self) -> list[Path]:
@@ -125,6 +127,10 @@ class Policy:
     def sign_ins_for_setup(self) -> dict[str, Path]:
         return self._files_among(find_listed("tool-settings") | find_listed("registries"))
 
+    def readable_by_setup(self) -> list[Path]:
+        folders = filter(self._is_modest, package_folders(self._inherited))
+        return [Path("/etc/resolv.conf"), *folders]  # the first is often a link into /run
+
     def _files_among(self, paths: Mapping[str, Path]) -> dict[str, Path]:
         denied = set(self.deny.elsewhere("Read", ()))
         return {name: path for name, path in paths.items() if _can_copy(path, denied)}
@@ -149,10 +155,15 @@ class Policy:
         return list(filter(self._is_modest, outside))
 
     @cached_property
+    def _foreign(self) -> list[Path]:
+        """Other people's projects in the system's folders, unless the user has opened a folder above them."""
+        opened = {path.resolve() for path in (*self.readable, *self.writable)}
+        return [path for path in foreign_paths() if opened.isdisjoint(path.parents)]
+
+    @cached_property
     def _always_readable(self) -> list[Path]:
-        system = map(Path, listed("system"))
         history = [*_object_stores(self.repo.common_dir / "objects"), self.repo.common_dir / "lfs/objects"]
-        return [*system, *self._toolchains, *self.under_home.values(), *history]
+        return [*system_paths(), *self._toolchains, *self.under_home.values(), *history]
 
     @cached_property
     def _always_hidden(self) -> list[Path]:

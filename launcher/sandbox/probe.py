@@ -8,7 +8,8 @@ import tempfile
 from pathlib import Path
 
 from launcher.sandbox import bubblewrap, seatbelt, seccomp
-from launcher.sandbox.programs import listed, program
+from launcher.sandbox.programs import program
+from launcher.sandbox.system import system_paths
 from launcher.sandbox.view import View
 
 _INSTALLERS = {
@@ -26,7 +27,7 @@ _UBUNTUS_PROFILE = Path("/etc/apparmor.d/bwrap-userns-restrict")
 
 def unavailable(*, relays: bool = False) -> str | None:
     """Why the sandbox cannot run on this machine and what to do about it; None if it can."""
-    system = View.of(readable=map(Path, listed("system")))
+    system = View.of(readable=system_paths())
     if sys.platform == "darwin":
         failure = _failure(seatbelt.confine(system, (), network=False))
         return failure and f"sandbox-exec fails ({failure}). Start launch outside any other sandbox."

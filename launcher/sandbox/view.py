@@ -43,8 +43,9 @@ class View:
         writable: Iterable[Path] = (),
         read_only: Iterable[Path] = (),
         hidden: Iterable[Path] = (),
+        hidden_unless_named: Iterable[Path] = (),
     ) -> "View":
-        wanted: dict[Path, Mode] = {}
+        wanted = {real: Mode.HIDDEN for path in hidden_unless_named if (real := existing(path))}
         links: dict[Path, str] = {}
         for mode, paths in zip(Mode, (readable, writable, read_only, hidden), strict=True):
             for path in set(paths):
