@@ -7,10 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from launcher.client.options import Json, Options
+from launcher.client.sign_in import HELPERS
 from launcher.client.user_settings import SettingsFile, user_settings
-
-HELPERS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "otelHeadersHelper")
-"""The settings that are commands, which the client runs outside any sandbox."""
 
 _VALUES = ("forceLoginMethod", "forceLoginOrgUUID", "modelOverrides", "skipWebFetchPreflight")
 
@@ -21,6 +19,7 @@ _VARIABLES = re.compile(
     | (?i:(HTTPS?|ALL|NO)_PROXY) | NODE_EXTRA_CA_CERTS | SSL_CERT_(FILE|DIR)    # the way to the API
     | CLAUDE_CODE_(CLIENT_\w+|CERT_STORE|PROXY_\w+|MAX_RETRIES|MAX_OUTPUT_TOKENS|PROMPT_CACHE_TTL)
     | CLAUDE_CODE_(EXTRA_\w+|ATTRIBUTION_HEADER|MAX_CONTEXT_TOKENS|AUTO_COMPACT_WINDOW|DISABLE_1M_CONTEXT)
+    | CLAUDE_CODE_ENABLE_PROXY_AUTH_HELPER
     | CLAUDE_CODE_DISABLE_(ADAPTIVE_THINKING|REFUSAL_FALLBACK|NONSTREAMING_FALLBACK)
     | DISABLE_INTERLEAVED_THINKING | CLAUDE_STREAM_\w+_MS | CLAUDE_AUTOCOMPACT_PCT_OVERRIDE
     | API_TIMEOUT_MS | CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS | DISABLE_PROMPT_CACHING\w*

@@ -11,7 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from launcher.client.options import Options
-from launcher.client.restricted import HELPERS, shell_variables
+from launcher.client.restricted import shell_variables
+from launcher.client.sign_in import HELPERS
 from launcher.client.user_settings import SettingsFile
 from launcher.rehearsal.api import ScriptedApi
 from launcher.secrets import mentions_secret, secret_variables

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from launcher.client.restricted import HELPERS
+from launcher.client.sign_in import HELPERS
 from launcher.client.user_settings import SettingsFile
 from launcher.sandbox.home import find_listed
 from launcher.secrets import mentions_secret, secret_variables

@@ -9,7 +9,7 @@ from pathlib import Path
 
 @contextmanager
 def serving(
-    handle: Callable[[socket.socket], object], address: Path | None = None
+    handle: Callable[[socket.socket], object], address: Path | str | None = None
 ) -> Iterator[socket.socket]:
     """Listen on a Unix socket, or else on a free loopback port."""
 

@@ -22,6 +22,7 @@ from launcher.sandbox.entrance import Entrance
 from launcher.sandbox.policy import Policy
 from launcher.sandbox.programs import outside, program
 from launcher.sandbox.serving import serving
+from launcher.sandbox.sign_in import signing_in_outside
 from launcher.sandbox.view import Mode
 from launcher.worktrees.layout import Layout
 
@@ -42,19 +43,20 @@ def worker_options(
     if layout.sandboxed and role.may_use("Bash"):
         briefing.insert(1, what_is_open(policy.access))
 
+    users_variables = {**os.environ, **policy.restricted.env}
     options = policy.restricted + Options(env=outside())
-    if layout.is_mounted:
-        options += Options(
-            wrapper=tuple(bubblewrap.show_at(layout.slot, layout.seen(layout.slot), layout.cwd))
-        )
     options += worker.unattended(role, has_skills=bool(skills))
     options += _file_access(policy, layout, entrance)
     options += worker.shell_through(entrance.program, program("bash"), entrance.client_tmp)
     options += worker.briefed(briefing, entrance.program.with_name("briefing.md"))
-    options += hooks.options(_serve(hooks.answer, stack), {**os.environ, **policy.restricted.env})
+    options += hooks.options(_serve(hooks.answer, stack), users_variables)
     options += project_hooks(policy.settings, role).options
     options += servers_of(role, checkout).options(entrance.shared, entrance.variables, policy.without_secrets)
-    return options + skills_plugin(skills, entrance.shared)
+    options += skills_plugin(skills, entrance.shared)
+    if not layout.is_mounted:
+        return options
+    options += Options(wrapper=tuple(bubblewrap.show_at(layout.slot, layout.seen(layout.slot), layout.cwd)))
+    return signing_in_outside(options, users_variables, entrance.program.parent, stack)
 
 
 def _file_access(policy: Policy, layout: Layout, entrance: Entrance) -> Options:
