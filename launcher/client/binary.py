@@ -12,7 +12,8 @@ from pathlib import Path
 
 from launcher.errors import LaunchError
 
-OLDEST = (2, 1, 321)
+# Earlier clients do not report what a worker's compaction costs, so `max_usd` would miss it.
+OLDEST = (2, 1, 309)
 
 
 def carried_client() -> Path | None:

@@ -58,6 +58,22 @@ def test_an_advisor_counts_once_for_a_worker_and_for_a_lead(scene):
     assert scene.sql("SELECT rule FROM violations") == []
 
 
+def test_a_workers_compaction_is_charged(scene):
+    """Clients before `binary.OLDEST` do not report it."""
+
+    def script(request):
+        if len(scene.api.requests) == 1:
+            return Reply(calls=diligent(request).calls, usage={"input_tokens": 990_000})
+        return "Done."
+
+    scene.api.script = script
+    scene.run([unit("a")])
+
+    assert len(scene.api.requests) > 2
+    sent = sum(request.usage["input_tokens"] for request in scene.api.requests)
+    assert scene.sql("SELECT input_tokens FROM sessions") == [{"input_tokens": sent}]
+
+
 def test_a_silent_switch_to_an_older_model_is_a_pin_mismatch(scene):
     def script(request):
         family = request.model.split("-")[1]
