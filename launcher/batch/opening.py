@@ -1,7 +1,10 @@
 """Give a person a unit's work in an ordinary git worktree, and read back what they made of it."""
 
+import re
+from contextlib import closing
 from pathlib import Path
 
+from launcher.batch.stored import find_batch
 from launcher.batch.work import Span, latest_work
 from launcher.errors import LaunchError
 from launcher.ledger.records import BatchRecord, Status, UnitRecord
@@ -53,5 +56,19 @@ def mark_taken(unit: UnitRecord, span: Span) -> None:
     Repo.find(_folder(unit)).git("update-ref", _SEEN, span.commit)
 
 
+def users_checkout() -> Repo:
+    """The current checkout or, inside an opened unit, the one that has its batch's dependencies and trust."""
+    repo = Repo.find()
+    if repo.root.parent != _all_opened():
+        return repo
+    batch_id = re.split("[+-]", repo.root.name)[0]
+    with closing(Ledger.open(repo)) as ledger:
+        return Repo.find(Path(find_batch(ledger, batch_id).checkout))
+
+
 def _folder(unit: UnitRecord) -> Path:
-    return state_home() / "opened" / f"{unit.batch}-{unit.id}"
+    return _all_opened() / f"{unit.batch}-{unit.id}"
+
+
+def _all_opened() -> Path:
+    return state_home() / "opened"

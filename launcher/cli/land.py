@@ -38,11 +38,11 @@ def land(
     if undo and (units or branch or pr or message):
         raise click.UsageError("--undo takes no other option.")
     from launcher.batch.landing import Landing, Wish
+    from launcher.batch.opening import users_checkout
     from launcher.batch.stored import find_batch
     from launcher.ledger.store import Ledger
-    from launcher.repo.git import Repo
 
-    repo = Repo.find()
+    repo = users_checkout()
     with closing(Ledger.open(repo)) as ledger:
         landing, wish = Landing(repo, ledger, find_batch(ledger, id)), Wish(units, branch, message)
         if undo:

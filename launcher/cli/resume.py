@@ -13,10 +13,10 @@ def resume(id: str | None, jobs: int | None, max_usd: float | None, **how: Any) 
 
     Finished units are kept, and the others continue from their saved work. ID defaults to the latest batch.
     """
+    from launcher.batch.opening import users_checkout
     from launcher.cli.running import How, run_batch
-    from launcher.repo.git import Repo
 
-    repo = Repo.find()
+    repo = users_checkout()
     return run_batch(
         repo,
         options.launch_rules(repo, jobs, max_usd),

@@ -19,14 +19,14 @@ def retry(id: str, unit: str, check: str | None, jobs: int | None, max_usd: floa
     command returns at once.
     """
     from launcher.batch import commands
+    from launcher.batch.opening import users_checkout
     from launcher.batch.stored import find_batch
     from launcher.ledger.records import Action
     from launcher.ledger.store import Ledger
-    from launcher.repo.git import Repo
 
     if check is not None and not check.strip():
         raise click.UsageError("--check is empty.")
-    repo = Repo.find()
+    repo = users_checkout()
     with closing(Ledger.open(repo)) as ledger:
         id = find_batch(ledger, id).id
         if answer := commands.send(repo, ledger, id, Action.RETRY, unit, check):

@@ -113,7 +113,9 @@ def test_a_person_can_finish_a_unit_in_an_ordinary_worktree(scene):
     opened.write({"uncommitted.txt": "too\n"})
 
     assert str(opened.path) in scene.repo.git("worktree", "list")
-    assert scene.files(scene.json("retry", "latest", "a")) == {"a.txt", "uncommitted.txt"}
+    opened.launch("retry", "latest", "a")
+    opened.launch("land")
+    assert scene.repo.git("ls-files", "*.txt").split() == ["a.txt", "uncommitted.txt"]
     assert len(scene.api.requests) == 2
 
 
