@@ -66,6 +66,7 @@ class Checker:
         async with self._running[spec.commit, spec.command]:
             if known := self.remembered(spec) or self._confirmed_failure(spec):
                 return known
+            self._log(f"tries `{spec.command}` without the work, where it should fail")
             earlier = 1 if (spec.commit, spec.command) in self._failed else 0
             return self._confirm(spec, await self._repeat(spec, earlier))
 

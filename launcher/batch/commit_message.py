@@ -20,6 +20,7 @@ def _label(names: str) -> re.Pattern[str]:
 
 
 _THE_TASK = _label(r"(?:your |the )?(?:task|goal|objective|job)|what to do|任务|目标")
+_SETTING = _label(r"context|background|背景")
 _ANY_LABEL = _label(r"context|background|overview|summary|description|problem|issue|instructions|背景")
 _ADDRESS = re.compile(r"(?:You are|You're|You will be) ")
 
@@ -46,6 +47,9 @@ def subject_of(unit: UnitRecord) -> str:
     task = redact(unit.task)
     if label := _THE_TASK.search(task):
         task = task[label.end() :]
+    elif label := _SETTING.match(task.lstrip()):
+        _, _, after_setting = task.lstrip()[label.end() :].strip().partition("\n\n")
+        task = after_setting or task
     for sentence in _FIRST_BREAK.split(_ANY_LABEL.sub("", task)):
         words = " ".join(sentence.lstrip(_MARKUP).split()).rstrip("*:")
         if words and not _ADDRESS.match(words):

@@ -45,7 +45,7 @@ def find_batch(ledger: Ledger, id: str | None) -> BatchRecord:
     found = ledger.find(BatchRecord, id=id, parent=None) if id else ledger.latest_batches(1)
     if not found:
         raise LaunchError(
-            f"There is no batch `{id}`. `launch status` lists them."
+            f"There is no batch `{id}`. `launch status --list` lists them, and `latest` is the newest."
             if id
             else "This repository has no batch yet. `launch manager --batch` starts one."
         )

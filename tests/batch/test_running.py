@@ -134,10 +134,11 @@ def test_clean_keeps_unlanded_work_unless_it_is_named(scene, home):
             "# Context\nWe have none.\n# Task\nAdd a.txt",
             "Add a.txt\n\n  # Context\n  We have none.\n  # Task\n  Add a.txt",
         ),
+        ("Context: none.\n\nAdd a.txt", "Add a.txt\n\n  Context: none.\n\n  Add a.txt"),
         ("You are a coder. Add a.txt", "Add a.txt\n\n  You are a coder. Add a.txt"),
         ("Use ghp_" + "a1" * 18, "Use [redacted]"),
     ],
-    ids=["heading", "sentences", "long", "sections", "address", "secret"],
+    ids=["heading", "sentences", "long", "sections", "context", "address", "secret"],
 )
 def test_a_commits_subject_is_the_first_sentence_of_its_task(task, message):
     written = commit_message(Ledger(None), UnitRecord("batch", "a", "sonnet-worker", task))
