@@ -10,7 +10,7 @@ from launcher.errors import LaunchError
 from launcher.landing.branch import BranchPlan, land_on_branch, plan_for_branch
 from launcher.landing.checkout import CheckoutPlan, land_in_checkout, plan_for_checkout
 from launcher.landing.filters import filtered
-from launcher.landing.result import Result
+from launcher.landing.result import Refusal, Result
 from launcher.landing.undo import undo_in_checkout, undo_on_branch
 from launcher.ledger.records import BatchRecord, CheckRecord, LandingRecord, Status, UnitRecord
 from launcher.ledger.store import Ledger
@@ -26,12 +26,22 @@ Recheck = Callable[[BatchRecord, str, Sequence[str]], None]
 """Runs checks on a commit, and raises unless they all pass."""
 
 
+class CheckFailed(LaunchError):
+    pass
+
+
 @dataclass(frozen=True)
 class Wish:
     units: Sequence[str] = ()
     """Only their work; by default all."""
     branch: str | None = None
     message: str | None = None
+
+    def __post_init__(self) -> None:
+        # As from an unset shell variable. Without its branch, the result would enter the checkout.
+        for name, text in (("branch", self.branch), ("message", self.message)):
+            if text is not None and not text.strip():
+                raise LaunchError(f"Nothing was landed: the {name} is empty.")
 
 
 @dataclass(frozen=True)
@@ -47,9 +57,8 @@ class Landing:
             branch = None if wish.branch == repo.git("branch", "--show-current") else wish.branch
             earlier = self._last_on(branch) if branch else batch.landed
             tip = self._tip(units, earlier)
-            if (
-                tip == batch.base
-            ):  # a goal that failed takes back nothing that was landed while it was stopped
+            # A goal that failed takes back nothing that was landed while it was stopped.
+            if tip == batch.base:
                 return self._with_status(f"Batch {batch.id} has nothing new to land.")
             result = filtered(repo, parts.result_with(repo, self.ledger, batch, tip, earlier))
             plan = self._plan(result, wish, branch)
@@ -59,6 +68,15 @@ class Landing:
                 said = self._carry_out(plan, tip, wish.message)
         return self._with_status(said) if not units else said
 
+    def about(self, wish: Wish) -> str:
+        """What a person needs to know to allow it."""
+        table = Table.read(self.ledger, self.batch)
+        tip = self._tip(parts.units_named(self.ledger, self.batch, wish.units), None)
+        files = [change.path for change in changes(self.repo, self.batch.base, tip)]
+        why = f" ({table.shortfall})" if table.shortfall else ""
+        changed = f"{'This part' if wish.units else 'It'} changes {counted(len(files), 'file')}"
+        return f"Batch {self.batch.id} is {table.status}{why}. {changed}: {listing(files, 20)}"
+
     def undo(self) -> str:
         repo, batch = self.repo, self.batch
         with exclusive(repo, batch.id), explained(repo.root), Lock.wait_for(repo.data_dir / "land.lock"):
@@ -67,13 +85,12 @@ class Landing:
                 raise LaunchError(f"Batch {batch.id} has no recorded landing to take back.")
             if last.files_after is None:
                 assert last.branch and last.head_after
-                undo_on_branch(repo, last.branch, last.head_before, last.head_after)
-                how = f"the branch {last.branch} is {'as it was' if last.head_before else 'deleted'}"
+                how = undo_on_branch(repo, last.branch, last.head_before, last.head_after)
             else:
                 how = self._undo_in_checkout(last, last.files_after)
                 batch = replace(batch, landed=last.landed_before)
             self.ledger.save(replace(last, undone=True), batch)
-        return f"Took back the landing of batch {batch.id}: {how}. `launch land {batch.id}` lands it again."
+        return f"Took back the landing of batch {batch.id}: {how}. You can land it again."
 
     def _tip(self, units: Sequence[UnitRecord], earlier: str | None) -> str:
         tip = tip_to_land(self.repo, self.batch)
@@ -103,10 +120,15 @@ class Landing:
     def _recheck(
         self, plan: BranchPlan | CheckoutPlan, units: Sequence[UnitRecord], recheck: Recheck
     ) -> None:
-        if commands := self._checks(units):
-            commit = timeless_commit(self.repo, plan.tree, self.batch.base, "A tree to land")
-            set_private_ref(self.repo, landing_ref(self.batch.id, "checked"), commit)
+        commands = self._checks(units)
+        if not commands:
+            return
+        commit = timeless_commit(self.repo, plan.tree, self.batch.base, "A tree to land")
+        set_private_ref(self.repo, landing_ref(self.batch.id, "checked"), commit)
+        try:
             recheck(self.batch, commit, commands)
+        except CheckFailed as failure:
+            raise Refusal(str(failure).rstrip(), _way_past_check(plan, units)) from failure
 
     def _checks(self, units: Sequence[UnitRecord]) -> list[str]:
         """For a part: its own, and those that passed on the base. Otherwise all that passed at the end."""
@@ -153,3 +175,11 @@ class Landing:
         if table.status is Status.DONE:
             return said
         return f"{said} The batch is {table.status}: {table.shortfall}."
+
+
+def _way_past_check(plan: BranchPlan | CheckoutPlan, units: Sequence[UnitRecord]) -> str:
+    if units:
+        return "If this part needs the work of other units, name those too."
+    if isinstance(plan, BranchPlan):
+        return "If the work needs files that were uncommitted when it began, commit them and land again."
+    return "Your branch has moved. Add `--branch NAME` to put the result where the batch started."

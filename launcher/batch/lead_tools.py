@@ -10,18 +10,17 @@ from launcher.batch.landing import Landing, Wish
 from launcher.batch.orders import Orders
 from launcher.batch.plan import LeadOrder, LeadUnits
 from launcher.batch.rechecking import require_passing
-from launcher.batch.stored import find_batch, is_running, tip_to_land
+from launcher.batch.stored import find_batch, is_running
 from launcher.batch.table import Table
 from launcher.batch.unit_report import find_unit
 from launcher.execute.specs import Executor
 from launcher.ledger import activity
 from launcher.ledger.records import Action, BatchRecord, SessionRecord
 from launcher.ledger.store import Ledger
-from launcher.repo.commits import changes
 from launcher.repo.git import Repo
 from launcher.rules import Rules
 from launcher.session.tools import AnyTool, Consent
-from launcher.wording import counted, listing, tail
+from launcher.wording import tail
 
 _LOG_CHARACTERS = 8000
 
@@ -109,11 +108,7 @@ class LeadTools:
 
     def _about_landing(self, request: tools.Land) -> str:
         batch = find_batch(self.ledger, request.batch)
-        table = Table.read(self.ledger, batch)
-        files = [change.path for change in changes(self.repo, batch.base, tip_to_land(self.repo, batch))]
-        why = f" ({table.shortfall})" if table.shortfall else ""
-        changed = f"It changes {counted(len(files), 'file')}: {listing(files, 20)}"
-        return f"Batch {batch.id} is {table.status}{why}. {changed}"
+        return Landing(self.repo, self.ledger, batch).about(Wish(request.units))
 
     def _id(self, request: tools.OfBatch) -> str:
         return find_batch(self.ledger, request.batch).id

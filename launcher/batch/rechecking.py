@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from launcher.batch.checks import Checker
+from launcher.batch.landing import CheckFailed
 from launcher.errors import LaunchError
 from launcher.execute.results import Failed
 from launcher.execute.specs import CheckSpec, Executor
@@ -22,8 +23,4 @@ async def require_passing(
         executor.require_ready()
         result = await checker.verdict(CheckSpec(commit, command))
         if isinstance(result, Failed):
-            raise LaunchError(
-                f"Nothing was landed. On what would be landed, {result.summary}:\n\n"
-                f"{tail(result.output, 2000)}\n"
-                f"`launch land {batch.id} --branch NAME` puts the result, as it was checked, on a branch."
-            )
+            raise CheckFailed(f"On what would be landed, {result.summary}:\n\n{tail(result.output, 2000)}")

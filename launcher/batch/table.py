@@ -10,7 +10,7 @@ from launcher.batch.stored import result_ref
 from launcher.client.options import Json
 from launcher.columns import aligned
 from launcher.ledger import activity
-from launcher.ledger.records import BatchRecord, CheckRecord, Status, UnitRecord
+from launcher.ledger.records import BatchRecord, CheckRecord, LandingRecord, Status, UnitRecord
 from launcher.ledger.store import Ledger, Spend
 from launcher.wording import cut, dollars, listing, tail
 
@@ -70,6 +70,8 @@ class Table:
     cost_usd: float | None
     known_usd: float
     red_checks: list[CheckRecord]
+    branches: list[str]
+    """Those that `land --branch` or `--pr` has made of it."""
 
     @classmethod
     def read(cls, ledger: Ledger, batch: BatchRecord, *, running: bool = False) -> "Table":
@@ -101,6 +103,7 @@ class Table:
             _total(everything),
             sum(each.known_usd for each in everything),
             _red_checks(ledger, batch),
+            _branches(ledger, batch),
         )
 
     @property
@@ -110,8 +113,12 @@ class Table:
 
     @property
     def title(self) -> str:
-        landing = ", landed" if self.landed else ", partly landed" if self.batch.landed else ""
-        return f"Batch {self.batch.id}: {self.status}, cost {dollars(self.cost_usd, self.known_usd)}{landing}"
+        facts = [self.status, f"cost {dollars(self.cost_usd, self.known_usd)}"]
+        if self.batch.landed:
+            facts.append("landed" if self.landed else "partly landed")
+        if self.branches:
+            facts.append(f"put on {listing(self.branches)}")
+        return f"Batch {self.batch.id}: {', '.join(facts)}"
 
     @property
     def resumable(self) -> bool:
@@ -211,6 +218,11 @@ def _red_checks(ledger: Ledger, batch: BatchRecord) -> list[CheckRecord]:
     runs = ledger.find(CheckRecord, batch=batch.parent or batch.id, commit_id=batch.tip)
     last_runs = {run.command: run for run in runs}
     return [run for run in last_runs.values() if run.exit_code]
+
+
+def _branches(ledger: Ledger, batch: BatchRecord) -> list[str]:
+    landings = ledger.find(LandingRecord, batch=batch.id, files_after=None, undone=False)
+    return list(dict.fromkeys(landing.branch for landing in landings if landing.branch))
 
 
 def _first_lines(mark: str, text: str, most: int) -> list[str]:

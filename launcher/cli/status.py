@@ -77,7 +77,7 @@ def _list(tables: "list[Table]") -> str:
             date(table.batch.started),
             table.status,
             dollars(table.cost_usd),
-            "yes" if table.landed else "no",
+            "yes" if table.landed else ", ".join(table.branches) or "no",
             listing([row.unit.id for row in table.rows], 3),
         )
         for table in tables

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from launcher.errors import LaunchError
 from launcher.landing.commits import commit_as_user, has_identity
-from launcher.landing.result import Patch, Result, refusal, still_landed
+from launcher.landing.result import Patch, Refusal, Result, refusal, still_landed
 from launcher.repo.commits import changes, empty_tree, merge, resolve
 from launcher.repo.git import Git, Repo
 
@@ -49,21 +49,29 @@ def is_checked_out(repo: Repo, name: str) -> bool:
 
 
 def _require_usable(repo: Repo, name: str, *, may_exist: bool) -> str | None:
-    if name.startswith("-") or name == "HEAD" or repo.query("check-ref-format", f"refs/heads/{name}") is None:
+    is_well_formed = repo.query("check-ref-format", f"refs/heads/{name}") is not None
+    if not is_well_formed or name.startswith("-") or name == "HEAD":
         raise LaunchError(f"`{name}` cannot be the name of a branch.")
     if not has_identity(repo):
-        raise LaunchError("Nothing was landed: git does not know who you are. Set user.name and user.email.")
+        raise Refusal("git does not know who you are.", "Set user.name and user.email.")
     was = resolve(repo, f"refs/heads/{name}")
     if was and not may_exist:
-        raise LaunchError(f"Nothing was landed: the branch {name} exists already. Choose another name.")
+        raise Refusal(f"The branch {name} exists already.", "Choose another name.")
     if is_checked_out(repo, name):
-        raise LaunchError(f"Nothing was landed: {name} is checked out in another worktree. Land from there.")
+        raise Refusal(f"{name} is checked out in another worktree.", "Land from there.")
     return was
 
 
 def _start(repo: Repo, result: Result) -> str | None:
-    """Where the batch started, or else that branch as it is now: it may have gained what was uncommitted."""
+    """Where the batch started, unless that branch has since gained files that were uncommitted then."""
     base = result.base
-    if base.commit == base.head or base.branch is None:
+    moved_to = base.branch and resolve(repo, f"refs/heads/{base.branch}")
+    if base.commit == base.head or not moved_to:
         return base.head
-    return resolve(repo, f"refs/heads/{base.branch}") or base.head
+    if base.head is None:
+        return moved_to
+    uncommitted = {change.path for change in changes(repo, base.head, base.commit)}
+    gained = {change.path for change in changes(repo, base.head, moved_to)}
+    if uncommitted & gained and not merge(repo, base.commit, moved_to, result.tip).conflicts:
+        return moved_to
+    return base.head

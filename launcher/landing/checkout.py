@@ -4,9 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from launcher.errors import LaunchError
 from launcher.landing.commits import commit_as_user, has_identity
-from launcher.landing.result import Patch, Result, refusal, still_landed
+from launcher.landing.result import Patch, Refusal, Result, refusal, still_landed
 from launcher.repo.commits import Change, Entry, changes, entries_at, merge, tree_of, with_entries
 from launcher.repo.files import is_folder, lineage, status
 from launcher.repo.git import Git, GitError, Repo
@@ -20,8 +19,8 @@ _UNDER_WAY = {
     "rebase-merge": "rebase",
     "BISECT_LOG": "bisection",
 }
-_AGAIN = "then run `launch land` again"
-_ELSEWHERE = "`launch land --branch NAME` puts the result on a branch of its own"
+_AGAIN = "then land again"
+_ELSEWHERE = "add `--branch NAME` to put the result on a branch of its own"
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class CheckoutPlan:
 
 
 def plan_for_checkout(repo: Repo, result: Result, *, may_delete: bool = False) -> CheckoutPlan:
-    require_nothing_under_way(repo)
+    _require_nothing_under_way(repo)
     now = snapshot(repo)
     if now.branch != result.base.branch:
         raise _wrong_branch(now, result.base)
@@ -52,7 +51,7 @@ def plan_for_checkout(repo: Repo, result: Result, *, may_delete: bool = False) -
     ours = with_entries(repo, now.commit, {path: unwritten[path] for path in unwritten.keys() & arriving})
     merged = merge(repo, since, ours, result.tip)
     if merged.conflicts:
-        remedy = f"Undo your change, {_AGAIN}. Or {_ELSEWHERE}, which you can merge with git."
+        remedy = f"To resolve it, {_ELSEWHERE}, commit your own work, and run `git merge NAME`."
         raise refusal("Your checkout and the batch both changed", merged.conflicts, remedy)
     kept = {} if may_delete else _only_copies(repo, now, result.base, merged.tree)
     tree = with_entries(repo, merged.tree, kept) if _can_stay(repo, kept, merged.tree) else merged.tree
@@ -69,10 +68,9 @@ def plan_for_checkout(repo: Repo, result: Result, *, may_delete: bool = False) -
 def land_in_checkout(repo: Repo, plan: CheckoutPlan, message: str | None) -> int:
     """Returns the number of commits; 0 if the result arrived as uncommitted changes."""
     with staged(repo) as (now, private):
-        if (now.head, now.branch) != (plan.now.head, plan.now.branch) or changes(
-            repo, now.commit, plan.now.commit
-        ):
-            raise LaunchError("Nothing was landed. The checkout changed meanwhile: run `launch land` again.")
+        has_moved = (now.head, now.branch) != (plan.now.head, plan.now.branch)
+        if has_moved or changes(repo, now.commit, plan.now.commit):
+            raise Refusal("The checkout changed meanwhile.", "Land again.")
         if plan.committed_tree is None:
             _switch(private, now.commit, plan.tree)
             return 0
@@ -88,19 +86,19 @@ def land_in_checkout(repo: Repo, plan: CheckoutPlan, message: str | None) -> int
         return commits.count
 
 
-def require_nothing_under_way(repo: Repo) -> None:
+def _require_nothing_under_way(repo: Repo) -> None:
     git_dir = repo.root / repo.git("rev-parse", "--git-dir")
     for name, operation in _UNDER_WAY.items():
         if (git_dir / name).exists():
-            raise LaunchError(f"Nothing was landed: a {operation} is under way. Finish it, or {_ELSEWHERE}.")
+            raise Refusal(f"A {operation} is under way.", f"Finish it, or {_ELSEWHERE}.")
 
 
-def _wrong_branch(now: Base, base: Base) -> LaunchError:
+def _wrong_branch(now: Base, base: Base) -> Refusal:
     started, here = (each.branch or "a detached HEAD" for each in (base, now))
-    anyway = f" `launch land --branch {now.branch}` lands it here." if now.branch else ""
-    return LaunchError(
-        f"Nothing was landed: the batch started on {started}, and this checkout is on {here}. "
-        f"Switch back, or {_ELSEWHERE}.{anyway}"
+    anyway = f" `--branch {now.branch}` lands it here." if now.branch else ""
+    return Refusal(
+        f"The batch started on {started}, and this checkout is on {here}.",
+        f"Switch back, or {_ELSEWHERE}.{anyway}",
     )
 
 
@@ -153,8 +151,10 @@ def _hidden_edits(repo: Repo, paths: list[str]) -> list[str]:
         about, _, path = row.partition("\t")
         flag, _, blob, _ = about.split()
         is_flagged = flag == "S" or flag.islower()
-        if is_flagged and path in wanted and (repo.root / path).is_file():
-            hidden += [path] if repo.git("hash-object", "--", path) != blob else []
+        if not (is_flagged and path in wanted and (repo.root / path).is_file()):
+            continue
+        if repo.git("hash-object", "--", path) != blob:
+            hidden.append(path)
     return hidden
 
 

@@ -1,15 +1,15 @@
 """Make a result's commits again in the user's name. No ref moves here, so a failure leaves no trace."""
 
+import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from launcher.errors import LaunchError
-from launcher.landing.result import Patch
-from launcher.repo.commits import empty_tree, merge, tree_of, write_commit
-from launcher.repo.git import Git, GitError, Repo
+from launcher.landing.result import Patch, Refusal
+from launcher.repo.commits import empty_tree, merge, write_commit
+from launcher.repo.git import Git, GitError, Repo, configured_hooks
 from launcher.wording import tail
 
 
@@ -31,34 +31,51 @@ def commit_as_user(
     """A commit for each patch, the last of which holds the tree `goal`. With a `message`, just one."""
     steps = [(goal, message)] if message else _replay(repo, patches, parent or empty_tree(repo), goal)
     sign = repo.git("config", "--type=bool", "--default=false", "commit.gpgSign") == "true"
+    if _may_have_hook(repo):
+        steps = [(tree, _approved(repo, text)) for tree, text in steps]
     try:
         for tree, text in steps:
-            parent = write_commit(
-                Git(repo.root, terminal=True), tree, parent, _approved(repo, text), sign=sign
-            )
+            parent = write_commit(Git(repo.root, terminal=True), tree, parent, text, sign=sign)
     except GitError as error:
-        advice = "Check that `git commit` works here (signing too), then run `launch land` again."
-        raise LaunchError(f"Nothing was landed. {error}\n{advice}") from error
+        advice = "Check that `git commit` works here (signing too), then land again."
+        raise Refusal(str(error), advice) from error
     assert parent
     return Commits(parent, len(steps))
 
 
 def _replay(repo: Repo, patches: Sequence[Patch], onto: str, goal: str) -> list[tuple[str, str]]:
     """The tree and message of each commit to make."""
+    trees = _trees_of(repo, {onto, *(patch.old for patch in patches), *(patch.new for patch in patches)})
     steps: list[tuple[str, str]] = []
     held: list[Patch] = []
-    tree = tree_of(repo, onto)
+    tree = trees[onto]
     for number, patch in enumerate(patches, 1):
         held.append(patch)
-        merged = merge(repo, held[0].old, tree, patch.new)
-        is_last = number == len(patches)
-        if merged.conflicts and not is_last:
-            continue  # a later commit takes the conflict back: fold this one into it
-        following = goal if is_last else merged.tree
+        if number == len(patches):
+            following = goal
+        elif trees[held[0].old] == tree:
+            following = trees[patch.new]
+        else:
+            merged = merge(repo, held[0].old, tree, patch.new)
+            if merged.conflicts:
+                continue  # a later commit takes the conflict back: fold this one into it
+            following = merged.tree
         if following != tree:
             steps.append((following, "\n".join(each.message for each in held)))
         tree, held = following, []
     return steps
+
+
+def _trees_of(repo: Repo, commits: Collection[str]) -> dict[str, str]:
+    asked = "".join(f"{commit}^{{tree}}\n" for commit in commits)
+    trees = Git(repo.root).text("cat-file", "--batch-check=%(objectname)", stdin=asked.encode())
+    return dict(zip(commits, trees.splitlines(), strict=True))
+
+
+def _may_have_hook(repo: Repo) -> bool:
+    """Asked once, because starting `git hook run` costs as much as making a commit."""
+    path = repo.query("rev-parse", "--git-path", "hooks/commit-msg") or b""
+    return (repo.root / os.fsdecode(path).rstrip("\n")).exists() or bool(configured_hooks(str(repo.root)))
 
 
 def _approved(repo: Repo, message: str) -> str:
@@ -70,8 +87,8 @@ def _approved(repo: Repo, message: str) -> str:
         hook = subprocess.run(command, cwd=repo.root, stdin=subprocess.DEVNULL, capture_output=True)
         if hook.returncode:
             said = tail((hook.stdout + hook.stderr).decode(errors="replace").strip(), 2000)
-            raise LaunchError(
-                f"Nothing was landed. The commit-msg hook refused `{message.splitlines()[0]}`:\n{said}\n"
-                "`launch land --message TEXT` lands the work as one commit with your message."
+            raise Refusal(
+                f"The commit-msg hook refused `{message.splitlines()[0]}`:\n{said}",
+                "Add `--message TEXT` to land the work as one commit with your own message.",
             )
         return file.read_text(encoding="utf-8", errors="replace")

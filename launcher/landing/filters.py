@@ -31,9 +31,8 @@ def filtered(repo: Repo, result: Result) -> Result:
     def cleaned(path: str, entry: Entry) -> Entry:
         if entry.blob in stored_blobs or entry == result.given.get(path) or not entry.is_file:
             return entry
-        if stored[path] and {f"filter.{driver_of[path]}.{way}" for way in ("smudge", "process")} & {
-            *settings
-        }:
+        is_decoded = any(f"filter.{driver_of[path]}.{way}" in settings for way in ("smudge", "process"))
+        if stored[path] and is_decoded:
             problem = f"A worker saw only what the filter `{driver_of[path]}` stores, and changed"
             raise refusal(problem, [path], "Make that change yourself, and land the other units with --unit.")
         content = Git(repo.root).run("cat-file", "blob", entry.blob)
@@ -57,13 +56,9 @@ def _drivers_of(git: Git, paths: Collection[str], drivers: Collection[str], *opt
 
 def _refuse_new_attributes(repo: Repo, tip: str, paths: Collection[str], drivers: Collection[str]) -> None:
     """git filters a file only by the attributes that the checkout has now."""
-    if not any(path.endswith(".gitattributes") for path in paths):
-        return
     with TemporaryDirectory(prefix="launch-index-") as scratch:
         git = Git(repo.root).with_index(Path(scratch, "index"))
         git.run("read-tree", "--no-sparse-checkout", tip)
         if found := _drivers_of(git, paths, drivers, "--cached"):
-            remedy = "Copy its change of .gitattributes into your checkout, then land again."
-            raise refusal(
-                "The batch puts files under a filter that would not run on them:", list(found), remedy
-            )
+            remedy = "Give your checkout the .gitattributes that the result has, then land again."
+            raise refusal("A filter that the result names would not run here on", list(found), remedy)

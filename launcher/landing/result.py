@@ -70,5 +70,13 @@ def still_landed(repo: Repo, result: Result, checkout: str) -> str:
     return with_entries(repo, result.landed, lost) if lost else result.landed
 
 
-def refusal(problem: str, paths: Sequence[str], remedy: str) -> LaunchError:
-    return LaunchError(f"Nothing was landed. {problem} {listing(paths, _NAMES_SHOWN)}. {remedy}")
+class Refusal(LaunchError):
+    """Why nothing could be landed, and what to do about it."""
+
+    def __init__(self, problem: str, remedy: str) -> None:
+        super().__init__(f"Nothing was landed. {problem}\n{remedy}")
+        self.problem = problem
+
+
+def refusal(problem: str, paths: Sequence[str], remedy: str) -> Refusal:
+    return Refusal(f"{problem} {listing(paths, _NAMES_SHOWN)}.", remedy)

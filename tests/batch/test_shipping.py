@@ -1,6 +1,7 @@
 """A result becomes a branch, a part of it lands, a landing is taken back, and nothing private leaves."""
 
 import json
+import re
 import socketserver
 import subprocess
 import tempfile
@@ -45,6 +46,20 @@ def test_work_on_an_uncommitted_file_reaches_a_branch_once_that_file_is_committe
     assert scene.repo.git("show", "b:draft.txt") == "one\ntwo"
 
 
+def test_a_conflict_can_be_resolved_on_a_branch_although_the_base_had_a_stray_file(scene):
+    scene.repo.write({"stray": ""})
+    batch = scene.run([unit("a")])["batch"]
+    scene.repo.commit({"a.txt": "mine\n"})
+    assert "git merge NAME" in scene.repo.launch("land", code=2).stderr
+    assert "branch is empty" in scene.repo.launch("land", "--branch", "", code=2).stderr
+
+    scene.repo.launch("land", "--branch", "b")
+
+    assert scene.repo.git("rev-parse", "b^") == scene.repo.git("rev-parse", "HEAD^")
+    assert scene.repo.git("ls-tree", "--name-only", "b").split() == ["README.md", "a.txt"]
+    assert re.match(f"Batch {batch}: DONE, .*, put on b\n", scene.repo.launch("status").stdout)
+
+
 def test_a_part_is_checked_by_itself_and_the_rest_can_follow(scene):
     scene.run([unit("a"), unit("b", check="test -f a.txt -a -f b.txt", after=["a"]), unit("c")])
 
@@ -78,6 +93,9 @@ def test_undo_removes_commits_that_only_this_branch_has_and_otherwise_reverts(sc
     (scene.repo.path / "mine").unlink()
     scene.repo.launch("land")
     scene.repo.commit({"later": ""})
+    scene.repo.write({"a.txt": "edited"})
+    assert "Nothing was undone" in scene.repo.launch("land", "--undo", code=2).stderr
+    scene.repo.git("restore", "a.txt")
     assert "a commit reverts it" in scene.repo.launch("land", "--undo").stdout
     assert scene.repo.git("ls-files").split() == ["README.md", "later"]
     assert "no recorded landing" in scene.repo.launch("land", "--undo", code=2).stderr
@@ -110,6 +128,16 @@ def test_a_new_file_goes_through_the_clean_filter_and_an_edited_ciphertext_is_re
     assert scene.repo.git("cat-file", "blob", "HEAD:vault/new") == "arj"
     assert (scene.repo.path / "vault/new").read_text() == "new\n"
     assert scene.repo.git("status", "--porcelain") == ""
+
+
+def test_a_checkout_that_lacks_the_attributes_lands_no_plain_text_on_a_branch(scene):
+    scene.repo.git("config", "filter.crypt.clean", "tr a-z n-za-m")
+    scene.repo.commit({".gitattributes": "*.txt filter=crypt\n"})
+    scene.run([unit("a")])
+    scene.repo.git("switch", "-qc", "older", "HEAD^")
+
+    assert "would not run here on a.txt" in scene.repo.launch("land", "--branch", "b", code=2).stderr
+    assert scene.repo.git("branch", "--list", "b") == ""
 
 
 def test_the_commit_msg_hook_may_refuse_or_edit_a_message(scene):
@@ -176,3 +204,20 @@ def test_a_pull_request_has_the_branch_and_the_table_of_what_was_proved(scene, g
         in request["body"]
     )
     assert scene.repo.git("-C", tmp_path / "remote", "show", f"launch/{batch}:a.txt") == "a"
+
+
+def test_a_pull_request_from_a_fork_names_its_owner_and_the_branch_that_was_tracked(scene, github, tmp_path):
+    scene.repo.git("init", "-q", "--bare", tmp_path / "fork")
+    scene.repo.git("remote", "add", "upstream", "https://github.com/o/r.git")
+    scene.repo.git("remote", "add", "origin", "git@github.com:me/r.git")
+    scene.repo.git("config", "remote.upstream.pushurl", tmp_path / "nowhere")
+    scene.repo.git("config", "remote.origin.pushurl", tmp_path / "fork")
+    scene.repo.git("update-ref", "refs/remotes/upstream/develop", "HEAD")
+    scene.repo.git("branch", "--set-upstream-to=upstream/develop")
+    scene.run([unit("a")])
+
+    scene.repo.launch("land", "--pr", "--branch", "fix")
+
+    (request,) = github.created
+    assert (request["headRefName"], request["baseRefName"]) == ("me:fix", "develop")
+    assert "stays on the remote" in scene.repo.launch("land", "--undo").stdout

@@ -150,7 +150,7 @@ def test_uncommitted_changes_outside_a_sparse_checkout_are_written_out(repo, bat
     [
         ("git switch -qc other", "this checkout is on other"),
         ("git switch -q --detach", "a detached HEAD"),
-        ("GIT_SEQUENCE_EDITOR='sed -i 1ibreak' git rebase -qi HEAD~", "a rebase is under way"),
+        ("GIT_SEQUENCE_EDITOR='sed -i 1ibreak' git rebase -qi HEAD~", "A rebase is under way"),
     ],
 )
 def test_nothing_is_written_into_another_branch_or_a_rebase(repo, batch, meanwhile, cause):
