@@ -29,10 +29,6 @@ def test_a_text_document_reads_as_it_shows(suffix):
     assert verify(document, "1,200").passage.row.header == ("Item", "Price")
 
 
-def test_a_doc_whose_hidden_text_cannot_be_told_is_refused():
-    assert "save it as DOCX" in read_document(SAMPLES / "hiding-style.doc").unreadable
-
-
 def test_an_old_workbook_reads_as_it_shows():
     document = read_document(SAMPLES / "prices.xls")
     true = ["Margin | 12.5%", "Limit | 10⁶ cycles"]
@@ -77,7 +73,7 @@ def test_slides_are_read_in_the_order_shown_with_their_tables_and_notes():
         "_rels/.rels": links(officeDocument="main.xml"),
         "main.xml": f'<presentation xmlns:r="r"><sldIdLst>{order}</sldIdLst></presentation>',
         "_rels/main.xml.rels": links(a="a.xml", b="b.xml", c="c.xml"),
-        "a.xml": f"<sld>{shapes}<tbl><tr>{cells}</tr></tbl></sld>",
+        "a.xml": f"<sld>{shapes}<graphicFrame><tbl><tr>{cells}</tr></tbl></graphicFrame></sld>",
         "_rels/a.xml.rels": links(notesSlide="notes.xml"),
         "notes.xml": "<notes>" + shape("Speak slowly.", names='<ph type="body"/>') + "</notes>",
         "b.xml": f'<sld show="0">{shape("Skipped slide")}</sld>',

@@ -187,7 +187,7 @@ def test_white_text_is_not_seen_and_blacked_out_text_leaves_its_mark():
     text = paragraph(
         "Pay ", run("900", black), run(" or less", white), run(" now", white + '<w:shd w:fill="000080"/>')
     )
-    assert read("a.docx", docx(text)).text.strip() == "Pay ███ now"
+    assert read("a.docx", docx(text)).text.strip() == "Pay ███  now"
 
 
 def test_capitals_that_formatting_makes_are_quoted_as_shown_or_as_typed():

@@ -8,7 +8,7 @@ from launcher.evidence.document import STRIKE, Aside, Document, Section
 from launcher.evidence.errors import MAX_NESTING, OverLimit
 from launcher.evidence.folding import NOTE_MARK, RAISED
 from launcher.evidence.readers.job import Job
-from launcher.evidence.readers.look import PLAIN, Look, Run
+from launcher.evidence.readers.look import BLACKED_OUT, PLAIN, UNREAD, Look, Run
 from launcher.evidence.regions import Regions
 from launcher.evidence.rows import BAR, Headers, RowSpan
 from launcher.evidence.views import Span
@@ -16,6 +16,7 @@ from launcher.evidence.views import Span
 _LINES_SECTION = 10_000  # characters; bounds the counting that one place takes
 _BAR_IN_CELL = "｜"
 _TAIL = 10  # characters; enough to tell what a raised figure stands on
+_DOUBTFUL = f"text that a colour, a shape or a condition may hide or strike, read as {UNREAD}; save it as PDF"
 _RAISE = str.maketrans("0123456789-−+", RAISED + "⁻⁻⁺")
 _LOWER = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # A sentence that is wrapped in a comment or a quoted reply has the same marker on each line. A marker
@@ -64,7 +65,14 @@ class Draft:
     def run(self, text: str, look: Look) -> None:
         if look.hidden or not text:
             return
-        if look.struck and text.strip():
+        if look.blank:
+            self.write("" if self._tail[-1:].isspace() else " ")
+        elif look.blacked_out:
+            self.write(re.sub(r"\S", BLACKED_OUT, text))
+        elif look.doubtful and text.strip():
+            self.name_gap(_DOUBTFUL)
+            self.write(re.sub(r"\S", UNREAD, text))
+        elif look.struck and text.strip():
             self.strike(text)
         elif look.raised:
             self.superscript(text)
@@ -74,6 +82,10 @@ class Draft:
             self.capitals(text)
         else:
             self.write(text)
+
+    def name_gap(self, gap: str) -> None:
+        if gap not in self.gaps:
+            self.gaps.append(gap)
 
     def at(self, place: str) -> None:
         """What is written next lies at this place."""

@@ -13,7 +13,7 @@ from launcher.evidence.readers.layout.furniture import Page
 from launcher.evidence.readers.layout.pages import laid_out, write_pages
 from launcher.evidence.regions import Box
 
-_FORMATS = ("PNG", "JPEG", "GIF", "TIFF", "BMP", "WEBP")  # Pillow would run Ghostscript for some others
+FORMATS = ("PNG", "JPEG", "GIF", "TIFF", "BMP", "WEBP")  # Pillow would run Ghostscript for some others
 _MOST_PIXELS = 4_000_000  # a page at 200 dots to the inch
 _LARGEST_ICON = 200  # pixels on its longer side
 
@@ -53,7 +53,7 @@ def _pages(data: bytes, draft: Draft) -> Iterator[Page]:
 
 def _open(data: bytes) -> Image.Image:
     try:
-        return Image.open(io.BytesIO(data), formats=_FORMATS)
+        return Image.open(io.BytesIO(data), formats=FORMATS)
     except Image.DecompressionBombError as error:
         raise Unreadable("a picture of more than 178 million pixels; scale it down") from error
     except UnidentifiedImageError as error:

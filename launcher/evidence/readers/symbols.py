@@ -11,9 +11,16 @@ def is_symbol_font(font: str) -> bool:
     return _family(font) in _SIGNS
 
 
+def in_font(text: str, font: str) -> str:
+    """A text as this font shows it."""
+    if not is_symbol_font(font):
+        return text
+    return "".join(sign_of(font, ord(char)) or char for char in text)
+
+
 def sign_of(font: str, code: int) -> str | None:
     """The code may be moved into the private range, as F0xx."""
-    return _SIGNS.get(_family(font), {}).get(code & 0xFF)
+    return _SIGNS.get(_family(font), {}).get(code - 0xF000 if code >= 0xF000 else code)
 
 
 def _family(font: str) -> str:

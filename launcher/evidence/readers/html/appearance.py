@@ -1,10 +1,13 @@
 """How an element's text appears, given its style and that of the elements around it."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
+from tinycss2.color3 import RGBA, parse_color
 
+from launcher.evidence.readers.colours import BLACK, MOTLEY, PAPER, Backdrop, Colour, from_hex, mixed
 from launcher.evidence.readers.html.css import Style
 from launcher.evidence.readers.look import Look
 
@@ -23,14 +26,7 @@ _NEVER_SHOWN = {
 _ZERO = re.compile(r"0*\.?0+[a-z%]*")
 _LENGTH = re.compile(r"[0.]*[1-9]")
 _FAR_OFF = re.compile(r"-\d{4,}[a-z]+|-\d{3}r?em")
-_SAME_COLOURS = {
-    "#fff": "white",
-    "#ffffff": "white",
-    "rgb(255,255,255)": "white",
-    "#000": "black",
-    "#000000": "black",
-    "rgb(0,0,0)": "black",
-}
+_SPECK = re.compile(r"(?:0*\.?0+[a-z%]*|(?:1|0?\.\d+)p[xt])")
 _NO_BACKGROUND = ("", "none", "transparent", "inherit", "initial")
 
 
@@ -40,26 +36,27 @@ class Appearance(NamedTuple):
     formatting: Look = Look()
     is_invisible: bool = False
     has_no_size: bool = False
-    colour: str = "black"
-    background: str = "white"
+    ink: Colour | None = BLACK
+    """None if it is not known."""
+    backdrop: Backdrop = PAPER
 
     @property
     def look(self) -> Look:
-        is_clear = (
-            self.colour == "transparent" and "gradient" not in self.background
-        )  # which may fill letters
-        is_blank = self.is_invisible or self.has_no_size or is_clear or self.colour == self.background
-        return self.formatting._replace(hidden=True) if is_blank else self.formatting
+        if self.is_invisible or self.has_no_size:
+            return self.formatting._replace(hidden=True)
+        look = self.backdrop.seen(self.formatting, self.ink)
+        return look._replace(hidden=look.blank)  # the writer leaves a space for hidden text
 
     def within(self, node: LexborNode, style: Style) -> "Appearance":
         """That of an element inside this one."""
         visibility, size = style.get("visibility"), style.get("font-size")
+        colour, backdrop = _own_colour(node, style), _backdrop(_own_background(node, style), self.backdrop)
         return Appearance(
             _formatting(node, style, self.formatting),
             is_invisible=visibility in ("hidden", "collapse") if visibility else self.is_invisible,
-            has_no_size=bool(_ZERO.fullmatch(size)) if size else self.has_no_size,
-            colour=_own_colour(node, style) or self.colour,
-            background=_own_background(node, style) or self.background,
+            has_no_size=bool(_SPECK.fullmatch(size)) if size else self.has_no_size,
+            ink=_colour(colour, backdrop) if colour else self.ink,
+            backdrop=backdrop,
         )
 
 
@@ -103,15 +100,30 @@ def _is_raised(node: LexborNode, style: Style) -> bool:
 def _own_colour(node: LexborNode, style: Style) -> str:
     attributes = node.attributes
     of_link = "blue" if node.tag == "a" else ""
-    return _named(style.get("color") or attributes.get("color") or attributes.get("text") or of_link)
+    colour = style.get("color") or attributes.get("color") or attributes.get("text") or of_link
+    return "" if colour in ("inherit", "currentcolor") else colour
 
 
 def _own_background(node: LexborNode, style: Style) -> str:
     layers = [style.get(name, "") for name in ("background-image", "background-color", "background")]
     layers += [node.attributes.get(name) or "" for name in ("background", "bgcolor")]
-    return _named(next((layer for layer in layers if layer not in _NO_BACKGROUND), ""))
+    return next((layer for layer in layers if layer not in _NO_BACKGROUND), "")
 
 
-def _named(colour: str) -> str:
-    colour = colour.lower().replace(" ", "")
-    return _SAME_COLOURS.get(colour, colour)
+def _backdrop(background: str, behind: Backdrop) -> Backdrop:
+    if not background:
+        return behind
+    colour = _colour(background, behind)
+    return behind.filled(colour) if colour else behind.filled(*MOTLEY)
+
+
+@lru_cache(maxsize=1_000)
+def _colour(written: str, behind: Backdrop) -> Colour | None:
+    """As it shows over what lies behind it. None for a picture, a gradient or a variable."""
+    colour = parse_color(written)
+    if not isinstance(colour, RGBA):
+        return from_hex(written)  # old pages leave out the #
+    red, green, blue = (round(part * 255) for part in colour[:3])
+    if colour.alpha == 1:
+        return red, green, blue
+    return mixed(behind.colours[0], (red, green, blue), colour.alpha) if len(behind.colours) == 1 else None

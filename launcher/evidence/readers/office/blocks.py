@@ -19,8 +19,13 @@ class Paragraph:
     """Its automatic number."""
 
     @property
+    def runs(self) -> list[Run]:
+        return [piece for piece in self.content if not isinstance(piece, NoteMark)]
+
+    @property
     def text(self) -> str:
-        return "".join(piece[0] for piece in self.content if not isinstance(piece, NoteMark))
+        """What shows of it."""
+        return "".join(text for text, look in self.runs if not look.hidden and not look.blank)
 
 
 @dataclass

@@ -26,7 +26,7 @@ REGIONAL_FORMATS = {
 }
 _TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|e[+-]0+|y+|m+|d+|h+|s+|a{3,4}|.', re.I)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?[\d.]+)\]")
-_COMPARE = {
+COMPARISONS = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -83,7 +83,7 @@ def _section(value: float, code: str) -> tuple[list[str], bool]:
     if _CONDITION.search(code):
         for section in sections:
             test = _CONDITION.search("".join(section))
-            if not test or _COMPARE[test[1]](value, float(test[2])):
+            if not test or COMPARISONS[test[1]](value, float(test[2])):
                 return section, "-" not in "".join(map(_literal, section))
     index = 1 if value < 0 else 2 if value == 0 else 0
     if index >= len(sections) or "@" in sections[index]:

@@ -1,9 +1,10 @@
 """A document as the anydoc library reads it.
 
-Of a text's formatting, anydoc tells only bold, italic and struck. It would pass hidden text for visible, and
-10⁶ for 106. So a file is rewritten before it gets here: bold is made to mean hidden, and italic raised.
+Of a text's formatting, anydoc tells only bold, italic and struck. It would pass white text for visible, and
+10⁶ for 106. So each text's look is first written into the file as a tag, which is read back here.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 
@@ -21,6 +22,15 @@ _NUMERALS = {
     "lower_roman": "lowerRoman",
     "upper_roman": "upperRoman",
 }
+# Unicode keeps these characters free for such use. The first opens a tag, and each other is a field of Look.
+_TAG = "\ufdd0"
+_FIELDS = [chr(ord(_TAG) + number) for number, _ in enumerate(Look._fields, 1)]
+_TAG_OR_TEXT = re.compile("[\ufdd0-\ufdef]|[^\ufdd0-\ufdef]+")
+
+
+def tag(look: Look) -> str:
+    """What gives this look to the text that follows it."""
+    return _TAG + "".join(field for field, is_on in zip(_FIELDS, look, strict=True) if is_on)
 
 
 def converted(data: bytes, kind: Literal["doc", "odt", "rtf"]) -> Content:
@@ -44,6 +54,7 @@ def converted(data: bytes, kind: Literal["doc", "odt", "rtf"]) -> Content:
 class _Converter:
     def __init__(self, labels: dict[str, str]) -> None:
         self.labels = labels
+        self._fields: set[str] = set()  # of the tag in force
 
     def blocks(self, blocks: list[anydoc.Block]) -> list[Block]:
         return [each for block in blocks for each in self._block(block)]
@@ -59,7 +70,7 @@ class _Converter:
         if block.blocks:
             return self.blocks(block.blocks)
         if block.text:
-            return [Paragraph([(block.text, PLAIN)])]
+            return [Paragraph(list(self._runs(block.text)))]
         return [Paragraph(list(self._inlines(block.content or [])))]
 
     def _items(self, listing: anydoc.List) -> list[Block]:
@@ -85,5 +96,13 @@ class _Converter:
             elif inline.note_id in self.labels:
                 yield NoteMark(self.labels[inline.note_id])
             elif inline.text:
-                style = inline.style
-                yield inline.text, Look(style.bold, style.strike, style.italic) if style else PLAIN
+                yield from self._runs(inline.text)
+
+    def _runs(self, text: str) -> Iterator[Run]:
+        for piece in _TAG_OR_TEXT.findall(text):
+            if piece == _TAG:
+                self._fields.clear()
+            elif piece in _FIELDS:
+                self._fields.add(piece)
+            else:
+                yield piece, Look(*(field in self._fields for field in _FIELDS))

@@ -10,12 +10,8 @@ from launcher.evidence.readers.archive import open_zip
 from launcher.evidence.readers.draft import Draft
 from launcher.evidence.readers.office.blocks import Content
 from launcher.evidence.readers.office.converted import converted
+from launcher.evidence.readers.office.odt_looks import OFFICE, STYLE, TEXT, Tagger
 
-_URN = "{urn:oasis:names:tc:opendocument:xmlns:"
-_OFFICE, _STYLE, _TEXT, _FO = (
-    f"{_URN}{name}:1.0}}" for name in ("office", "style", "text", "xsl-fo-compatible")
-)
-_WEIGHT, _SLANT = f"{_FO}font-weight", f"{_FO}font-style"
 _AUTHOR = "{http://purl.org/dc/elements/1.1/}creator"
 
 
@@ -26,55 +22,43 @@ def read(data: bytes, draft: Draft) -> None:
     files = {name: archive.read(name) for name in archive.namelist()}
     document = ElementTree.fromstring(files["content.xml"])
     styles = ElementTree.fromstring(files.get("styles.xml", b"<none/>"))
-    for properties in (*document.iter(f"{_STYLE}text-properties"), *styles.iter(f"{_STYLE}text-properties")):
-        _rewrite(properties)
-    files["styles.xml"] = ElementTree.tostring(styles)
-    parts = _taken_out(document) + _margins(styles)
+    tagger = Tagger(document, styles)
+    for body in document.iterfind(f"{OFFICE}body"):
+        tagger.tag(body, owner=document)
+    for master in styles.iter(f"{STYLE}master-page"):
+        tagger.tag(master, owner=styles)
+    parts = _comments_taken_out(document) + _margins(styles)
     content = _converted(files, document)
+    only_styles = {name: files[name] for name in files.keys() & {"styles.xml"}}
     for place, blocks in parts:  # anydoc would run a comment into its paragraph, and leave out the margins
-        content.parts.append(
-            (place, _converted({"styles.xml": files["styles.xml"]}, _holding(blocks, document)).body)
-        )
+        part = _converted(only_styles, _holding(blocks, document))
+        content.parts.append((place, part.body))
     content.write(draft)
 
 
-def _rewrite(properties: Element) -> None:
-    """See `converted` for why."""
-    settings = properties.attrib
-    settings.pop(_WEIGHT, None)
-    settings.pop(_SLANT, None)
-    if display := settings.get(f"{_TEXT}display"):
-        settings[_WEIGHT] = "bold" if display == "none" else "normal"
-    if position := settings.get(f"{_STYLE}text-position"):
-        settings[_SLANT] = "normal" if position.startswith(("0", "-", "sub")) else "italic"
-
-
-def _taken_out(document: Element) -> list[tuple[str, list[Element]]]:
-    """Empty the comments and the hidden sections, and return what the comments said."""
+def _comments_taken_out(document: Element) -> list[tuple[str, list[Element]]]:
     comments = []
-    for number, comment in enumerate(list(document.iter(f"{_OFFICE}annotation")), 1):
+    for number, comment in enumerate(list(document.iter(f"{OFFICE}annotation")), 1):
         place = f"comment {number} by {comment.findtext(_AUTHOR) or 'someone'}"
-        comments.append((place, [child for child in comment if child.tag.startswith(_TEXT)]))
+        comments.append((place, [child for child in comment if child.tag.startswith(TEXT)]))
         del comment[:]
-    for section in document.iterfind(f".//{_TEXT}section[@{_TEXT}display='none']"):
-        del section[:]
     return comments
 
 
 def _margins(styles: Element) -> list[tuple[str, list[Element]]]:
     return [
         (f"page {kind}", list(margin))
-        for margin in styles.iterfind(f".//{_STYLE}master-page/*")
+        for margin in styles.iterfind(f".//{STYLE}master-page/*")
         for kind in ("header", "footer")
-        if kind in margin.tag and margin.get(f"{_STYLE}display") != "false"
+        if kind in margin.tag and margin.get(f"{STYLE}display") != "false"
     ]
 
 
 def _holding(blocks: list[Element], document: Element) -> Element:
     """A document with the same styles, and only these blocks."""
     root = Element(document.tag)
-    root.extend(document.iterfind(f"{_OFFICE}automatic-styles"))
-    ElementTree.SubElement(ElementTree.SubElement(root, f"{_OFFICE}body"), f"{_OFFICE}text").extend(blocks)
+    root.extend(document.iterfind(f"{OFFICE}automatic-styles"))
+    ElementTree.SubElement(ElementTree.SubElement(root, f"{OFFICE}body"), f"{OFFICE}text").extend(blocks)
     return root
 
 

@@ -1,133 +1,173 @@
-"""Documents in the format of Word 97 to 2003.
+"""Documents in the format of Word 97 to 2003. The clause numbers are anydoc's."""
 
-office-oxide knows what is hidden, deleted or raised, and reads headers, comments and text boxes. anydoc knows
-the clause numbers, and what a style strikes out. The text is the first's, with these added from the second.
-"""
-
-import io
 import re
-import struct
-from base64 import b64decode
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from itertools import groupby
-from typing import Any
-
-import office_oxide
-from olefile import OleFileIO
+from itertools import cycle, groupby
 
 from launcher.evidence.errors import Unreadable
 from launcher.evidence.readers import COMPOUND_FILE
+from launcher.evidence.readers.colours import PAPER, Backdrop
 from launcher.evidence.readers.draft import Draft
-from launcher.evidence.readers.look import PLAIN, Look, Run
+from launcher.evidence.readers.look import Run
 from launcher.evidence.readers.office.blocks import Block, Content, NoteMark, Paragraph, Table, paragraphs_in
 from launcher.evidence.readers.office.converted import converted
+from launcher.evidence.readers.office.old_word_file import Index, Stretch, WordFile, number
+from launcher.evidence.readers.office.old_word_looks import Code, Looks, behind_cell, is_on
+from launcher.evidence.readers.office.old_word_shapes import Shapes
 
-Node = dict[str, Any]
+_FIELD_START, _FIELD_RESULT, _FIELD_END = "\x13\x14\x15"
+_PICTURE, _NOTE_MARK, _CELL_END = "\x01\x02\x07"
+_PARAGRAPH_ENDS = ("\r", _CELL_END, "\x0c")
+_PIECE = re.compile(r"[\x01\x02\x07\x0c\r\x13-\x15]|[^\x01\x02\x07\x0c\r\x13-\x15]+")
+_CONTROLS = dict.fromkeys(range(32), "") | {9: "\t", 11: "\n", 14: "\n", 30: "-", 31: "\xad"}
+_NOTES = {
+    "footnote": (Index.FOOTNOTE_MARKS, Index.FOOTNOTES),
+    "endnote": (Index.ENDNOTE_MARKS, Index.ENDNOTES),
+}
+_BOXES = {"box": Index.BOXES, "box in margin": Index.BOXES_IN_MARGINS}
+_SEPARATORS = 6  # the story of the margins opens with the lines that set notes apart
+_MARGINS = ("even header", "odd header", "even footer", "odd footer", "first header", "first footer")
 
-_STYLE_SHEET = 0xA2  # where the file's header gives its offset and size
-_HIDDEN = re.compile(rb"\x3c\x08[\x01\x81]")  # the property sprmCFVanish, switched on
+_Stretches = list[Stretch]  # of one paragraph. The last is its end mark, which holds its properties.
 
 
 def read(data: bytes, draft: Draft) -> None:
     if not data.startswith(COMPOUND_FILE):
         raise Unreadable("not in the format of Word 97 to 2003; save it as DOCX or PDF")
-    second = converted(data, "doc")
-    if _has_hiding_style(data):
-        raise Unreadable("one of its styles hides text, and which text is not told; save it as DOCX")
-    content = Content()
-    for section in office_oxide.Document.from_bytes(data, "doc").to_ir()["sections"]:
-        content.body += _blocks(section["elements"], content)
-        for name, margin in section.items():
-            if name.endswith(("header", "footer")) and margin:
-                content.parts.append((f"page {name[-6:]}", _blocks(margin["content"], content)))
-    _complete(paragraphs_in(content.body), paragraphs_in(second.body))
-    content.write(draft)
+    numbered = converted(data, "doc")
+    reader = _Reader(WordFile(data))
+    body = reader.body()
+    _copy_labels(paragraphs_in(body), paragraphs_in(numbered.body))
+    Content(body, list(reader.parts()), reader.shapes.pictures).write(draft)
 
 
-def _has_hiding_style(data: bytes) -> bool:
-    """Neither library applies such a style. Those named "z-..." only mark the ends of a pasted web form."""
-    file = OleFileIO(io.BytesIO(data))
-    header = file.openstream("WordDocument").read(_STYLE_SHEET + 8)
-    table = file.openstream("1Table" if header[11] & 2 else "0Table").read()
-    start, size = struct.unpack_from("<II", header, _STYLE_SHEET)
-    styles: bytes = table[start : start + size]
-    return len(_HIDDEN.findall(styles)) > styles.count("z-".encode("utf-16-le"))
+class _Reader:
+    def __init__(self, file: WordFile) -> None:
+        self._file = file
+        self._looks = Looks(file)
+        self.shapes = Shapes(file)
+        self._marks = {  # the kind and the number of the note that each mark stands for, by where it stands
+            start: (kind, index)
+            for kind, (marks, _) in _NOTES.items()
+            for index, (start, _, _) in enumerate(file.entries(marks, 2), 1)
+        }
+        self._hidden_notes: set[tuple[str, int]] = set()
+
+    def body(self) -> list[Block]:
+        return self._story("body", 0, self._file.stories["body"][1], self.shapes.paper)
+
+    def parts(self) -> Iterator[tuple[str, list[Block]]]:
+        file, paper = self._file, self.shapes.paper
+        for story, table in _BOXES.items():
+            for start, end, box in file.entries(table, 22)[:-1]:
+                yield "text box", self._story(story, start, end, self.shapes.behind_box(number(box[14:18])))
+        for kind, (_, table) in _NOTES.items():
+            for index, (start, end, _) in enumerate(file.entries(table, 0)[:-1], 1):
+                if (kind, index) not in self._hidden_notes:
+                    yield f"{kind} {index}", self._story(kind, start, end, paper)
+        shown = file.shown_margins()
+        for (start, end, _), margin in zip(file.entries(Index.MARGINS, 0)[_SEPARATORS:-1], cycle(_MARGINS)):
+            pages, kind = margin.split()
+            if pages in shown:
+                yield f"page {kind}", self._story("margin", start, end, paper)
+        for index, (start, end, _) in enumerate(file.entries(Index.COMMENTS, 0)[:-1], 1):
+            yield f"comment {index}", self._story("comment", start, end, PAPER)
+
+    def _story(self, story: str, start: int, end: int, behind: Backdrop) -> list[Block]:
+        first, last = self._file.stories[story]
+        paragraphs: list[_Stretches] = [[]]
+        for stretch in self._shown(first + start, min(last, first + end)):
+            paragraphs[-1].append(stretch)
+            runs_on = stretch.text != _CELL_END and is_on(stretch.letters, Code.DELETED)
+            if stretch.text in _PARAGRAPH_ENDS and not runs_on:
+                paragraphs.append([])
+        return self._blocks(list(filter(None, paragraphs)), 0, behind)
+
+    def _shown(self, start: int, end: int) -> Iterator[Stretch]:
+        """The text less the codes of its fields, with each mark as a stretch of its own."""
+        in_code: list[bool] = []  # for each open field
+        for whole in self._file.stretches(start, end):
+            for piece in _PIECE.finditer(whole.text):
+                stretch = whole._replace(start=whole.start + piece.start(), text=piece[0])
+                if stretch.text == _FIELD_START:
+                    in_code.append(True)
+                elif stretch.text == _FIELD_RESULT:
+                    in_code[-1:] = [False]
+                elif stretch.text == _FIELD_END:
+                    del in_code[-1:]
+                elif not any(in_code):
+                    yield stretch
+                elif value := self._looks.form_value(stretch):
+                    yield stretch._replace(text=value)
+
+    def _blocks(self, paragraphs: list[_Stretches], depth: int, behind: Backdrop) -> list[Block]:
+        blocks: list[Block] = []
+        for is_table, group in groupby(paragraphs, lambda paragraph: _depth(paragraph[-1]) > depth):
+            if is_table:
+                blocks.append(self._table(list(group), depth + 1, behind))
+            else:
+                blocks += (self._paragraph(paragraph, behind) for paragraph in group)
+        return blocks
+
+    def _table(self, paragraphs: list[_Stretches], depth: int, behind: Backdrop) -> Table:
+        """A row is described by the mark that ends it, after its cells."""
+        rows: list[list[list[Block]]] = []
+        cells: list[list[_Stretches]] = [[]]
+        for paragraph in paragraphs:
+            end = paragraph[-1]
+            is_own = _depth(end) == depth
+            if is_own and (is_on(end.paragraph, Code.ENDS_ROW) or is_on(end.paragraph, Code.ENDS_INNER_ROW)):
+                rows.append(self._row(cells, end, depth, behind))
+                cells = [[]]
+                continue
+            cells[-1].append(paragraph)
+            if is_own and (end.text == _CELL_END or is_on(end.paragraph, Code.ENDS_INNER_CELL)):
+                cells.append([])
+        if any(cells):
+            rows.append(self._row(cells, paragraphs[-1][-1], depth, behind))
+        return Table(rows)
+
+    def _row(
+        self, cells: list[list[_Stretches]], end: Stretch, depth: int, behind: Backdrop
+    ) -> list[list[Block]]:
+        return [
+            self._blocks(cell, depth, behind_cell(end.paragraph, column, behind))
+            for column, cell in enumerate(filter(None, cells))
+        ]
+
+    def _paragraph(self, stretches: _Stretches, behind: Backdrop) -> Paragraph:
+        end = stretches[-1]
+        behind = self._looks.behind_paragraph(end, behind)
+        content: list[Run | NoteMark] = []
+        for stretch in stretches:
+            text, look = self._looks.run(stretch, end.style, behind)
+            note = self._marks.get(stretch.start)
+            if note and look.hidden:
+                self._hidden_notes.add(note)
+            elif note and stretch.text == _NOTE_MARK:
+                content.append(NoteMark(str(note[1])))
+            elif stretch.text == _PICTURE and Code.DATA_OFFSET in stretch.letters and not look.hidden:
+                self.shapes.add_inline(number(stretch.letters[Code.DATA_OFFSET]))
+            content.append((text.translate(_CONTROLS), look))
+        return Paragraph(content)
 
 
-def _blocks(nodes: list[Node], content: Content) -> list[Block]:
-    """What stands in the run of the text. The rest is added to the content's parts and pictures."""
-    blocks: list[Block] = []
-    for node in nodes:
-        kind = node["type"]
-        if kind in ("paragraph", "heading"):
-            blocks.append(Paragraph(list(_runs(node["content"]))))
-        elif kind == "table":
-            rows = (row["cells"] for row in node["rows"])
-            blocks.append(Table([[_blocks(cell["content"], content) for cell in row] for row in rows]))
-        elif kind == "list":
-            blocks += _items(node, content)
-        elif kind == "image":
-            content.pictures.append(b64decode(node.get("data") or ""))
-        elif kind in ("text_box", "footnote", "endnote"):
-            content.parts.append((_place(node, content), _blocks(node["content"], content)))
-    return blocks
+def _depth(end: Stretch) -> int:
+    """In how many tables a paragraph lies."""
+    depth = number(end.paragraph.get(Code.TABLE_DEPTH, b""))
+    return depth or int(is_on(end.paragraph, Code.IN_TABLE))
 
 
-def _items(listing: Node, content: Content) -> Iterator[Block]:
-    for item in listing["items"]:
-        yield from _blocks(item["content"], content)
-        if item.get("nested"):
-            yield from _items(item["nested"], content)
-
-
-def _place(node: Node, content: Content) -> str:
-    if node["type"] == "text_box":
-        return "text box"
-    kind = "comment" if node.get("marker") == "comment" else node["type"]
-    return f"{kind} {1 + sum(place.startswith(kind) for place, _ in content.parts)}"
-
-
-def _runs(nodes: list[Node]) -> Iterator[Run]:
-    for node in nodes:
-        if node["type"] == "line_break":
-            yield "\n", PLAIN
-        elif node["type"] == "text":
-            height = node.get("vertical_align")
-            look = Look(
-                struck=bool(node.get("strikethrough")),
-                raised=height == "superscript",
-                lowered=height == "subscript",
-                capitals=bool(node.get("all_caps") or node.get("small_caps")),
-            )
-            yield node["text"], look
-
-
-def _complete(paragraphs: list[Paragraph], seconds: list[Paragraph]) -> None:
-    twins: defaultdict[str, deque[Paragraph]] = defaultdict(deque)
-    for second in seconds:
-        twins["".join(second.text.split())].append(second)
+def _copy_labels(paragraphs: list[Paragraph], numbered: list[Paragraph]) -> None:
+    labels: defaultdict[str, deque[str]] = defaultdict(deque)
+    for twin in numbered:
+        labels[_letters(twin)].append(twin.label)
     for paragraph in paragraphs:
-        if same := twins["".join(paragraph.text.split())]:
-            twin = same.popleft()
-            paragraph.label = twin.label
-            paragraph.content = _struck_as(paragraph, twin)
+        if waiting := labels[_letters(paragraph)]:
+            paragraph.label = waiting.popleft()
 
 
-def _struck_as(paragraph: Paragraph, twin: Paragraph) -> list[Run | NoteMark]:
-    """The two have the same characters but for white space."""
-    strikes = (look.struck for char, look in _letters(twin) if not char.isspace())
-    letters, is_struck = [], False
-    for char, look in _letters(paragraph):
-        if not char.isspace():
-            is_struck = next(strikes)
-        letters.append((char, look._replace(struck=True) if is_struck else look))
-    return [
-        ("".join(char for char, _ in run), look) for look, run in groupby(letters, lambda letter: letter[1])
-    ]
-
-
-def _letters(paragraph: Paragraph) -> Iterator[Run]:
-    for piece in paragraph.content:
-        if not isinstance(piece, NoteMark):
-            yield from ((char, piece[1]) for char in piece[0])
+def _letters(paragraph: Paragraph) -> str:
+    """Hidden ones too, since anydoc gives those."""
+    return "".join(char for text, _ in paragraph.runs for char in text if char.isalnum())

@@ -48,7 +48,7 @@ class Package:
         """Each element of a large part as it ends. Those named `piece` are then emptied, to save memory."""
         with self._zip.open(self._members[name]) as file:
             for _, element in ElementTree.iterparse(file):
-                element.tag = _local(element.tag)
+                element.tag = local_name(element.tag)
                 yield element
                 if element.tag == piece:
                     element.clear()
@@ -66,6 +66,13 @@ class Package:
 
     def linked(self, name: str, kind: str) -> list[str]:
         return [link.part for link in self.links(name).values() if link.kind == kind]
+
+    def first_linked(self, name: str, kind: str) -> str:
+        """The name of the one part of its kind; or a name that no part has."""
+        return next(iter(self.linked(name, kind)), "absent")
+
+    def linked_part(self, name: str, kind: str) -> Element:
+        return self.part(self.first_linked(name, kind))
 
 
 def value(element: Element, path: str) -> str | None:
@@ -86,10 +93,10 @@ def is_set(element: Element, path: str) -> bool:
 def _without_namespaces(root: Element) -> Element:
     """Office has two sets of them for the same names. Of `id` and `r:id`, the second is kept."""
     for element in root.iter():
-        element.tag = _local(element.tag)
-        element.attrib = {_local(key): text for key, text in sorted(element.attrib.items())}
+        element.tag = local_name(element.tag)
+        element.attrib = {local_name(key): text for key, text in sorted(element.attrib.items())}
     return root
 
 
-def _local(name: str) -> str:
+def local_name(name: str) -> str:
     return name.rpartition("}")[2]

@@ -7,23 +7,17 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
+from launcher.evidence.readers.colours import PAPER, Backdrop
 from launcher.evidence.readers.draft import Draft
-from launcher.evidence.readers.look import BLACKED_OUT
+from launcher.evidence.readers.look import UNREAD
 from launcher.evidence.readers.numerals import numeral
 from launcher.evidence.readers.office.drawings import has_text, write_attached
 from launcher.evidence.readers.office.numbering import Numbering
 from launcher.evidence.readers.office.package import Package, is_set, value
-from launcher.evidence.readers.office.word_styles import (
-    BACKDROP,
-    Settings,
-    Styles,
-    backdrop_of,
-    font_of,
-    is_blacked_out,
-    is_hidden,
-    look_of,
-)
-from launcher.evidence.readers.symbols import is_symbol_font, sign_of
+from launcher.evidence.readers.office.paints import Theme, other_edges
+from launcher.evidence.readers.office.word_shapes import paper_of, text_boxes
+from launcher.evidence.readers.office.word_styles import Format, Styles
+from launcher.evidence.readers.symbols import in_font, sign_of
 from launcher.evidence.ticks import box_of
 
 # Deleted or moved away; formatting; the second copy of a text box; a pronunciation guide.
@@ -39,23 +33,31 @@ def read(data: bytes, draft: Draft) -> None:
     body = document.find("body")
     if body is None:
         raise ValueError("it has no body")
-    styles = Styles(package.part("word/styles.xml"))
-    writer = _Writer(draft, Numbering(package.part("word/numbering.xml"), styles), styles)
-    has_backdrop = (
-        document.find("background") is not None or body.find(".//anchor[@behindDoc='1']") is not None
-    )
-    writer.blocks(body, None, BACKDROP if has_backdrop else {})
+    theme = Theme(package, package.main)
+    styles = Styles(package.part("word/styles.xml"), theme)
+    margins = _margins(package, body)
+    paper = Format({}, paper_of(document, [margin for _, margin in margins]))
+    writer = _Writer(draft, Numbering(package.part("word/numbering.xml"), styles), styles, theme)
+    writer.blocks(body, None, paper)
     write_attached(package, package.main, body, "", draft)
     for kind, labels in writer.notes.items():
         notes = {note.get("id"): note for note in package.part(f"word/{kind}s.xml")}
         for key, label in list(labels.items()):
-            writer.part(f"{kind} {label}", notes.get(key, Element(kind)))
-    unused = _unused_margins(package, body)
-    for name in package.names:
-        if (margin := re.fullmatch(r"word/(header|footer)\d*\.xml", name)) and name not in unused:
-            writer.part(f"page {margin[1]}", package.part(name))
+            writer.part(f"{kind} {label}", notes.get(key, Element(kind)), paper)
+    for place, margin in margins:
+        writer.part(place, margin, paper)
     for number, comment in enumerate(package.part("word/comments.xml"), 1):
-        writer.part(f"comment {number} by {comment.get('author') or 'someone'}", comment)
+        writer.part(f"comment {number} by {comment.get('author') or 'someone'}", comment, Format({}, PAPER))
+
+
+def _margins(package: Package, body: Element) -> list[tuple[str, Element]]:
+    """The headers and footers, each with its place."""
+    unused = _unused_margins(package, body)
+    return [
+        (f"page {margin[1]}", package.part(name))
+        for name in package.names
+        if (margin := re.fullmatch(r"word/(header|footer)\d*\.xml", name)) and name not in unused
+    ]
 
 
 def _unused_margins(package: Package, body: Element) -> set[str]:
@@ -71,29 +73,30 @@ def _unused_margins(package: Package, body: Element) -> set[str]:
 
 
 class _Writer:
-    def __init__(self, draft: Draft, numbering: Numbering, styles: Styles) -> None:
+    def __init__(self, draft: Draft, numbering: Numbering, styles: Styles, theme: Theme) -> None:
         self.notes: dict[str, dict[str | None, str]] = {kind: {} for kind in _NOTES}
         self._draft = draft
         self._numbering = numbering
         self._styles = styles
+        self._theme = theme
         self._paragraphs = self._tables = 0
 
-    def part(self, place: str, element: Element) -> None:
+    def part(self, place: str, element: Element, around: Format) -> None:
         if has_text(element):
             self._draft.heading(place)
-            self.blocks(element, place, BACKDROP)
+            self.blocks(element, place, around)
 
-    def blocks(self, parent: Element, place: str | None, around: Settings) -> None:
+    def blocks(self, parent: Element, place: str | None, around: Format) -> None:
         """Write paragraphs and tables. Unless they all lie at one `place`, each gets its own."""
         joined = False
-        boxes: list[Element] = []
+        boxes: list[tuple[Element, Backdrop]] = []
         blocks = list(_find(parent, "p", "tbl"))
         for block in blocks:
             if block.tag == "tbl":
                 self._table(block, place, around)
                 continue
-            settings = self._styles.of_paragraph(block, around)
-            if self._is_hidden(block, settings):
+            within = self._styles.of_paragraph(block, around)
+            if self._is_hidden(block, within):
                 continue
             # A paragraph whose end mark was deleted runs on into the next.
             runs_on = any(block.find(f"pPr/rPr/{change}") is not None for change in ("del", "moveFrom"))
@@ -102,42 +105,42 @@ class _Writer:
                 label = self._numbering.label(block)
                 if is_written:
                     self._open(label, place)
-            self._inline(block, settings)
-            boxes += _find(block, "txbxContent")
+            self._inline(block, within)
+            boxes += text_boxes(block, self._theme, around.backdrop)
             joined = runs_on and (joined or is_written)
             if not runs_on and parent.tag != "tc":
                 self._draft.end_paragraph()
             elif not runs_on and block is not blocks[-1]:
                 self._draft.write(" ")
-        for box in boxes:
-            self.part(f"{place}, text box" if place else "text box", box)
+        for box, backdrop in boxes:
+            self.part(f"{place}, text box" if place else "text box", box, Format({}, backdrop))
 
-    def _is_hidden(self, paragraph: Element, settings: Settings) -> bool:
+    def _is_hidden(self, paragraph: Element, around: Format) -> bool:
         """With its end mark, so that it takes no number either."""
         mark = paragraph.find("pPr")
-        if mark is None or not is_hidden(self._styles.of_run(mark, settings)):
+        if mark is None or not self._styles.of_run(mark, around).is_hidden:
             return False
-        return all(is_hidden(self._styles.of_run(run, settings)) for run in _find(paragraph, "r"))
+        return all(self._styles.of_run(run, around).is_hidden for run in _find(paragraph, "r"))
 
     def _open(self, label: str, place: str | None) -> None:
         self._paragraphs += place is None
         self._draft.paragraph(self._paragraphs if place is None else None, label)
 
-    def _table(self, table: Element, place: str | None, around: Settings) -> None:
+    def _table(self, table: Element, place: str | None, around: Format) -> None:
         self._tables += place is None
-        around = around | self._styles.of_table(table)
-        rows = (row for row in _find(table, "tr") if row.find("trPr/del") is None)
+        rows = [row for row in _find(table, "tr") if row.find("trPr/del") is None]
         for row_number, row in enumerate(rows, 1):
-            cells = (cell for cell in _find(row, "tc") if cell.find("tcPr/cellDel") is None)
+            cells = [cell for cell in _find(row, "tc") if cell.find("tcPr/cellDel") is None]
             for cell_number, cell in enumerate(cells, 1):
                 here = place or f"table {self._tables}, row {row_number}, cell {cell_number}"
                 self._draft.at(here)
                 self._draft.cell()
-                self.blocks(cell, here, around | backdrop_of(cell.iterfind("tcPr/shd")))
+                edges = other_edges(row_number, len(rows), cell_number, len(cells))
+                self.blocks(cell, here, self._styles.of_cell(cell, table, edges, around))
             self._draft.end_row()
         self._draft.end_paragraph()
 
-    def _inline(self, parent: Element, around: Settings) -> None:
+    def _inline(self, parent: Element, around: Format) -> None:
         for child in parent:
             if child.tag == "r":
                 self._run(child, around)
@@ -145,13 +148,10 @@ class _Writer:
                 self._draft.write(_MATH.get(child.tag, ""))
                 self._inline(child, around)
 
-    def _run(self, run: Element, around: Settings) -> None:
-        settings = self._styles.of_run(run, around)
-        text = "".join(_characters(child, font_of(settings)) for child in run)
-        if is_blacked_out(settings):
-            self._draft.write(re.sub(r"\S", BLACKED_OUT, text))
-            return
-        look = look_of(settings, text)
+    def _run(self, run: Element, around: Format) -> None:
+        own = self._styles.of_run(run, around)
+        text = "".join(_characters(child, own.font) for child in run)
+        look = self._styles.look(own, text)
         if look.hidden:
             return
         self._draft.run(text, look)
@@ -173,12 +173,10 @@ def _find(parent: Element, *tags: str) -> Iterator[Element]:
 
 
 def _characters(element: Element, font: str) -> str:
-    if element.tag == "t" and is_symbol_font(font):
-        return "".join(sign_of(font, ord(char)) or char for char in element.text or "")
     if element.tag == "t":
-        return element.text or ""
+        return in_font(element.text or "", font)
     if element.tag == "sym":  # to drop an unknown one could join two numbers
-        return sign_of(element.get("font", ""), int(element.get("char", "0"), 16)) or "\ufffd"
+        return sign_of(element.get("font", ""), int(element.get("char", "0"), 16)) or UNREAD
     if element.tag == "fldChar":
         return _field_value(element)
     return _CHARACTERS.get(element.tag, "")

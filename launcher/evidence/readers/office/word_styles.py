@@ -2,22 +2,60 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from launcher.evidence.readers.look import Look
+from launcher.evidence.readers.colours import (
+    MOTLEY,
+    WORD_COLOURS,
+    Backdrop,
+    Colour,
+    from_hex,
+    highlighted,
+    shading,
+)
+from launcher.evidence.readers.look import Look, is_speck, shifted
 from launcher.evidence.readers.office.package import is_on, value
+from launcher.evidence.readers.office.paints import Theme
 
 Settings = dict[str, dict[str, str]]  # the attributes of each formatting element, by its name
 
-# Not one of Word's: it says that a colour or a shape may lie behind the text, so that white shows.
-BACKDROP: Settings = {"backdrop": {}}
+_THEME_NAMES = {"background": "bg", "text": "tx", "light": "lt", "dark": "dk"}  # before a number
+_SHARES = {"clear": 0, "nil": 0, "solid": 1}  # of a shading that its pattern covers
+_LENGTH = re.compile(r"(-?[\d.]+)(pt)?")
 
-_WHITE = ("FFFFFF", "AUTO", "")
-_SHIFT = re.compile(r"(-?)(?:[2-9]|[1-9]\d)")  # in half-points
+
+class Format(NamedTuple):
+    """What a table or a paragraph hands down to the text within it, or what a run ends up with."""
+
+    settings: Settings
+    backdrop: Backdrop
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.is_on("vanish")
+
+    @property
+    def font(self) -> str:
+        return self.get("rFonts", "ascii")
+
+    def is_on(self, name: str) -> bool:
+        return name in self.settings and is_on(self.settings[name].get("val", "1"))
+
+    def get(self, name: str, attribute: str = "val") -> str:
+        return self.settings[name].get(attribute, "") if name in self.settings else ""
+
+    def points(self, name: str, usual: float) -> float:
+        """A length with no unit is in half-points."""
+        length = _LENGTH.fullmatch(self.get(name))
+        if not length:
+            return usual
+        return float(length[1]) if length[2] else float(length[1]) / 2
 
 
 class Styles:
-    def __init__(self, styles: Element) -> None:
+    def __init__(self, styles: Element, theme: Theme) -> None:
+        self._theme = theme
         self._styles = {style.get("styleId"): style for style in styles.iter("style")}
         self._settings: dict[str | None, Settings] = {}
         self._defaults = _own(styles, "docDefaults/rPrDefault/rPr/*")
@@ -32,86 +70,64 @@ class Styles:
             yield self._styles[name]
             name = value(self._styles[name], "basedOn")
 
-    def of_table(self, table: Element) -> Settings:
+    def of_cell(self, cell: Element, table: Element, other_edges: set[str], around: Format) -> Format:
         name = value(table, "tblPr/tblStyle")
-        shadings = [shading for style in self.chain(name) for shading in style.iter("shd")]
-        return self._of_style(name) | backdrop_of([*table.iterfind("tblPr/shd"), *shadings])
+        backdrop = self._shaded(around.backdrop, table.iterfind("tblPr/shd"))
+        for part in (part for style in self.chain(name) for part in style):
+            if part.get("type") not in other_edges:
+                backdrop = backdrop.partly_filled(*self._shaded(around.backdrop, part.iter("shd")).colours)
+        backdrop = self._shaded(backdrop, cell.iterfind("tcPr/shd"))
+        # The parts of a table's style give other inks, so only what a cell's text says itself is judged.
+        settings = {key: setting for key, setting in self._of_style(name).items() if key != "color"}
+        return Format(around.settings | settings, backdrop)
 
-    def of_paragraph(self, paragraph: Element, around: Settings) -> Settings:
-        style = self._of_style(value(paragraph, "pPr/pStyle") or self._usual)
-        return self._defaults | around | style | _own(paragraph, "pPr/shd")
+    def of_paragraph(self, paragraph: Element, around: Format) -> Format:
+        name = value(paragraph, "pPr/pStyle") or self._usual
+        shadings = [found for each in (paragraph, *self.chain(name)) for found in each.iterfind("pPr/shd")]
+        settings = self._defaults | around.settings | self._of_style(name)
+        return Format(settings, self._shaded(around.backdrop, shadings[:1]))
 
-    def of_run(self, run: Element, around: Settings) -> Settings:
-        return around | self._of_style(value(run, "rPr/rStyle")) | _own(run, "rPr/*")
+    def of_run(self, run: Element, around: Format) -> Format:
+        settings = around.settings | self._of_style(value(run, "rPr/rStyle")) | _own(run, "rPr/*")
+        return Format(settings, around.backdrop.filled(*self._shades(settings.get("shd", {}))))
+
+    def look(self, run: Format, text: str) -> Look:
+        look = Look(
+            hidden=run.is_hidden,
+            struck=run.is_on("strike") or run.is_on("dstrike"),
+            raised=run.get("vertAlign") == "superscript",
+            lowered=run.get("vertAlign") == "subscript",
+            capitals=run.is_on("caps") or run.is_on("smallCaps"),
+            blank=is_speck(run.points("sz", usual=10)),
+        )
+        look = shifted(look, text, run.points("position", usual=0))
+        marker = WORD_COLOURS.get(run.get("highlight"))
+        return highlighted(look, self._ink(run.settings.get("color", {})), marker, run.backdrop)
+
+    def _ink(self, colour: dict[str, str]) -> Colour | None:
+        """A colour of the theme counts for more than the copy that is saved beside it."""
+        if "themeColor" not in colour or "themeTint" in colour or "themeShade" in colour:
+            return from_hex(colour.get("val"))
+        name, number = colour["themeColor"][:-1], colour["themeColor"][-1:]
+        return self._theme.named(_THEME_NAMES.get(name, name) + number) or from_hex(colour.get("val"))
+
+    def _shaded(self, behind: Backdrop, shadings: Iterable[Element]) -> Backdrop:
+        return behind.filled(*(colour for each in shadings for colour in self._shades(each.attrib)))
+
+    def _shades(self, shade: dict[str, str]) -> tuple[Colour | None, ...]:
+        pattern = shade.get("val", "clear")
+        if not pattern.startswith("pct") and pattern not in _SHARES:  # stripes or a grid
+            return MOTLEY
+        share = _SHARES[pattern] if pattern in _SHARES else int(pattern[3:]) / 100
+        return (shading(from_hex(shade.get("fill")), from_hex(shade.get("color")), share),)
 
     def _of_style(self, name: str | None) -> Settings:
         if name not in self._settings:
             settings: Settings = {}
             for style in self.chain(name):
-                settings = _own(style, "pPr/shd") | _own(style, "rPr/*") | settings
+                settings = _own(style, "rPr/*") | settings
             self._settings[name] = settings
         return self._settings[name]
-
-
-def backdrop_of(shadings: Iterable[Element]) -> Settings:
-    is_coloured = any(
-        each.get("fill", "").upper() not in _WHITE or each.get("val") == "solid" for each in shadings
-    )
-    return BACKDROP if is_coloured else {}
-
-
-def is_hidden(settings: Settings) -> bool:
-    return _is_on(settings, "vanish")
-
-
-def look_of(settings: Settings, text: str) -> Look:
-    height = _height(settings, text)
-    return Look(
-        hidden=is_hidden(settings) or _is_lost_in_its_background(settings),
-        struck=_is_on(settings, "strike") or _is_on(settings, "dstrike"),
-        raised=height == "superscript",
-        lowered=height == "subscript",
-        capitals=_is_on(settings, "caps") or _is_on(settings, "smallCaps"),
-    )
-
-
-def is_blacked_out(settings: Settings) -> bool:
-    """Automatic colour turns white on dark shading, but not under a highlighter."""
-    colour = _attribute(settings, "color")
-    if _attribute(settings, "highlight") == "BLACK":
-        return colour in ("000000", "AUTO", "")
-    return colour == _attribute(settings, "shd", "fill") == "000000"
-
-
-def font_of(settings: Settings) -> str:
-    return settings.get("rFonts", {}).get("ascii", "")
-
-
-def _is_lost_in_its_background(settings: Settings) -> bool:
-    is_highlighted = _attribute(settings, "highlight") not in ("", "NONE")
-    has_pattern = _attribute(settings, "shd") not in ("", "CLEAR", "NIL")
-    if is_highlighted or has_pattern:
-        return False
-    colour, shading = _attribute(settings, "color"), _attribute(settings, "shd", "fill")
-    if shading in _WHITE:
-        return colour == "FFFFFF" and "backdrop" not in settings
-    return colour == shading
-
-
-def _height(settings: Settings, text: str) -> str | None:
-    """A few characters raised by hand are an exponent too. A longer run was only nudged into line."""
-    shift = _SHIFT.match(_attribute(settings, "position"))
-    if shift and len(text.strip()) <= 3:
-        return "subscript" if shift[1] else "superscript"
-    return settings.get("vertAlign", {}).get("val")
-
-
-def _is_on(settings: Settings, name: str) -> bool:
-    return name in settings and is_on(settings[name].get("val", "1"))
-
-
-def _attribute(settings: Settings, name: str, attribute: str = "val") -> str:
-    return settings[name].get(attribute, "").upper() if name in settings else ""
 
 
 def _own(holder: Element, path: str) -> Settings:

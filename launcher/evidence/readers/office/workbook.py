@@ -4,25 +4,28 @@ The XML is read directly: openpyxl's quick mode tells neither hidden rows nor co
 takes many times the memory. Both refuse some files that Excel opens.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from xml.etree.ElementTree import Element
 
-from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.cell import column_index_from_string
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_ISO8601, to_excel
 from openpyxl.utils.escape import unescape
 
+from launcher.evidence.readers.colours import PAPER
 from launcher.evidence.readers.draft import Draft
-from launcher.evidence.readers.look import Look, Run
-from launcher.evidence.readers.office.cell_formats import REGIONAL_FORMATS
-from launcher.evidence.readers.office.drawings import has_text, write_attached, write_shapes
-from launcher.evidence.readers.office.package import Package, is_on, is_set, value
-from launcher.evidence.readers.office.sheets import Cell, CellStyle, SheetWriter, Value, margin_text
-
-_LAST_COLUMN = 16_384
-
-_RichText = list[tuple[str, Look | None]]  # a part with no look of its own has that of its cell
+from launcher.evidence.readers.look import PLAIN
+from launcher.evidence.readers.office.conditions import Rule, with_rules
+from launcher.evidence.readers.office.drawings import (
+    has_text,
+    shown,
+    surroundings_of,
+    write_attached,
+    write_paragraphs,
+)
+from launcher.evidence.readers.office.package import Package, is_on
+from launcher.evidence.readers.office.sheets import Cell, RichText, Row, SheetWriter, Value, margin_text
+from launcher.evidence.readers.office.workbook_styles import LAST_COLUMN, Styles
 
 
 def read(data: bytes, draft: Draft) -> None:
@@ -52,15 +55,25 @@ class _Book:
         self.epoch: datetime = MAC_EPOCH if self._has("workbookPr", "date1904") else WINDOWS_EPOCH
         # A program that cannot compute formulas saves a 0 for each, and asks Excel to compute them all.
         self.awaits_computing = self._has("calcPr", "fullCalcOnLoad")
+        self.styles = Styles(package)
         self.strings = [
-            _rich_text(string)
+            self.text_of(string)
             for name in package.linked(package.main, "sharedStrings")
             for string in package.stream(name, "si")
             if string.tag == "si"
         ]
-        styles = package.part(next(iter(package.linked(package.main, "styles")), ""))
-        self.styles = list(_cell_styles(styles))
-        self.conditional_looks = [_look(style.find("font")) for style in styles.iterfind("dxfs/dxf")]
+
+    def text_of(self, string: Element) -> str | RichText:
+        parts: RichText = []
+        for part in string:
+            if part.tag == "t":
+                parts.append((_text(part.text or ""), None))
+            elif part.tag == "r":
+                font = part.find("rPr")
+                parts.append(
+                    (_text(part.findtext("t", "")), None if font is None else self.styles.font(font))
+                )
+        return parts if any(font for _, font in parts) else "".join(text for text, _ in parts)
 
     def _has(self, element: str, switch: str) -> bool:
         return any(is_on(found.get(switch)) for found in self.root.iterfind(element))
@@ -73,44 +86,57 @@ class _Sheet:
         self._name = name
         self._place = place
         self._draft = draft
+        self._hidden_columns: set[int] = set()
+        self._margins: list[Element] = []
+        self._rules: list[Rule] = []
 
     def write(self, writer: SheetWriter) -> None:
-        number, hidden_columns = 0, set[int]()
-        for element in self._book.package.stream(self._name, "row"):
-            if element.tag == "row":
-                number = int(element.get("r", number + 1))
-                writer.row(number, self._cells(element), _is_hidden(element, "ht"), hidden_columns)
-            elif element.tag == "col" and _is_hidden(element, "width"):
-                last = min(int(element.attrib["max"]), _LAST_COLUMN)
-                hidden_columns.update(range(int(element.attrib["min"]) - 1, last))
-            elif element.tag == "headerFooter":
-                self._write_margins(element)
-            elif element.tag == "cfRule":
-                self._name_conditional_strike(element)
+        package, styles = self._book.package, self._book.styles
+        rows: Iterable[Row] = self._rows()
+        tables = [package.part(name) for name in package.linked(self._name, "table")]
+        if tables or styles.has_conditional_formats:  # the rules are stored after the rows
+            rows = list(rows)
+            rows = with_rules(rows, self._rules + styles.table_rules(tables))
+        for row in rows:
+            writer.row(row, self._hidden_columns)
+        self._write_margins()
         self._write_comments()
         self._write_drawings()
 
+    def _rows(self) -> Iterator[Row]:
+        """On the way, this notes all else that the sheet holds."""
+        number = 0
+        for element in self._book.package.stream(self._name, "row"):
+            if element.tag == "row":
+                number = int(element.get("r", number + 1))
+                yield Row(number, list(self._cells(element)), _is_hidden(element, "ht"))
+            elif element.tag == "col" and _is_hidden(element, "width"):
+                last = min(int(element.attrib["max"]), LAST_COLUMN)
+                self._hidden_columns.update(range(int(element.attrib["min"]) - 1, last))
+            elif element.tag == "headerFooter":
+                self._margins += element
+            elif element.tag == "conditionalFormatting":
+                self._rules += self._book.styles.rules(element)
+
     def _cells(self, row: Element) -> Iterator[Cell]:
-        styles, column = self._book.styles, -1
+        column = -1
         for cell in row:
             address = cell.get("r")
             column = column_index_from_string(address.rstrip("0123456789")) - 1 if address else column + 1
-            index = int(cell.get("s", 0))
-            style = styles[index] if index < len(styles) else CellStyle()
-            if (content := self._value(cell, style.look)) != "":
-                yield Cell(column, content, style)
+            if (content := self._value(cell)) != "":
+                yield Cell(column, content, self._book.styles.of_cell(int(cell.get("s", 0))))
 
-    def _value(self, cell: Element, look: Look) -> Value:
+    def _value(self, cell: Element) -> Value:
         kind, saved = cell.get("t"), cell.findtext("v")
         if kind == "inlineStr":
-            return _as_value([part for string in cell.iterfind("is") for part in _rich_text(string)], look)
+            return next(map(self._book.text_of, cell.iterfind("is")), "")
         if cell.find("f") is not None and self._is_uncomputed(kind, saved):
             self.uncomputed += 1
             return ""
         if not saved:
             return ""
         if kind == "s":
-            return _as_value(self._book.strings[int(saved)], look)
+            return self._book.strings[int(saved)]
         if kind == "b":
             return is_on(saved)
         if kind == "d":
@@ -122,86 +148,35 @@ class _Sheet:
             return kind != "str"  # which is the type of a formula that gave ""
         return saved == "0" and self._book.awaits_computing
 
-    def _write_margins(self, margins: Element) -> None:
-        for margin in margins:
+    def _write_margins(self) -> None:
+        for margin in self._margins:
             if text := margin_text(margin.text or ""):
                 self._draft.heading(f"{self._place}, page {'header' if 'Header' in margin.tag else 'footer'}")
                 self._draft.write(_text(text))
-
-    def _name_conditional_strike(self, rule: Element) -> None:
-        index = int(rule.get("dxfId", -1))
-        gap = f"{self._place}: which cells a conditional format strikes out; save the file as PDF"
-        looks = self._book.conditional_looks
-        if 0 <= index < len(looks) and looks[index].struck and gap not in self._draft.gaps:
-            self._draft.gaps.append(gap)
 
     def _write_comments(self) -> None:
         package = self._book.package
         for name in package.linked(self._name, "comments"):  # they hold a copy of each threaded one too
             for comment in package.part(name).iter("comment"):
                 self._draft.heading(f"{self._place}, comment on cell {comment.get('ref')}")
-                for text in comment.iterfind("text"):
-                    for part, look in _rich_text(text):
-                        self._draft.run(part, look or Look())
+                for text in map(self._book.text_of, comment.iterfind("text")):
+                    for part, font in text if isinstance(text, list) else [(text, None)]:
+                        self._draft.run(part, font.look if font else PLAIN)
 
     def _write_drawings(self) -> None:
         package = self._book.package
         for name in package.linked(self._name, "drawing"):
             drawing = package.part(name)
-            if has_text(drawing):
+            for shape in filter(has_text, shown(drawing, "sp")):
                 self._draft.heading(f"{self._place}, text box")
-                write_shapes(drawing, self._draft)
+                around = surroundings_of(shape, self._book.styles.theme, PAPER.doubted())
+                write_paragraphs(shape, self._draft, around)
             write_attached(package, name, drawing, f"{self._place}, ", self._draft)
         write_attached(package, self._name, Element("nothing"), f"{self._place}, ", self._draft)
 
 
 def _is_hidden(line: Element, size: str) -> bool:
     return is_on(line.get("hidden")) or float(line.get(size, 1)) == 0
-
-
-def _cell_styles(styles: Element) -> Iterator[CellStyle]:
-    own = {
-        int(entry.get("numFmtId", 0)): entry.get("formatCode", "") for entry in styles.iterfind("numFmts/*")
-    }
-    codes = BUILTIN_FORMATS | own | REGIONAL_FORMATS
-    fonts = dict(enumerate(styles.iterfind("fonts/*")))
-    for style in styles.iterfind("cellXfs/xf"):
-        font = fonts.get(int(style.get("fontId", 0)))
-        # A table or a condition may colour a cell that has no fill of its own.
-        is_on_paper = style.get("fillId", "0") == "0" and styles.find("dxfs/dxf") is None
-        look = _look(font)._replace(hidden=is_on_paper and _is_white(font))
-        yield CellStyle(codes.get(int(style.get("numFmtId", 0))) or "General", look)
-
-
-def _look(font: Element | None) -> Look:
-    if font is None:
-        return Look()
-    height = value(font, "vertAlign")
-    return Look(struck=is_set(font, "strike"), raised=height == "superscript", lowered=height == "subscript")
-
-
-def _is_white(font: Element | None) -> bool:
-    colour = None if font is None else font.find("color")
-    return colour is not None and (
-        colour.get("rgb", "").upper().endswith("FFFFFF") or colour.attrib == {"theme": "0"}
-    )
-
-
-def _rich_text(string: Element) -> _RichText:
-    parts: _RichText = []
-    for part in string:
-        if part.tag == "t":
-            parts.append((_text(part.text or ""), None))
-        elif part.tag == "r":
-            font = part.find("rPr")
-            parts.append((_text(part.findtext("t", "")), None if font is None else _look(font)))
-    return parts
-
-
-def _as_value(parts: _RichText, look: Look) -> str | list[Run]:
-    if all(own in (None, look) for _, own in parts):
-        return "".join(text for text, _ in parts)
-    return [(text, own or look) for text, own in parts]
 
 
 def _text(stored: str) -> str:

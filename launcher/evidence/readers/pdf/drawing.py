@@ -9,9 +9,9 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from launcher.evidence.readers.colours import Colour
 from launcher.evidence.regions import Box
 
-Colour = tuple[int, int, int]
 Point = tuple[float, float]
 Handle = Any  # a pointer into PDFium
 

@@ -14,14 +14,14 @@ from enum import Enum, auto
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from launcher.evidence.readers.colours import WHITE, Colour, is_alike
 from launcher.evidence.readers.layout.words import Rule, Rules, Word
 from launcher.evidence.readers.look import BLACKED_OUT
-from launcher.evidence.readers.pdf.drawing import Colour, Drawing, Fill, Text
+from launcher.evidence.readers.pdf.drawing import Drawing, Fill, Text
 from launcher.evidence.readers.pdf.letters import Letters
 from launcher.evidence.readers.pdf.raster import Change, Raster
 from launcher.evidence.regions import Box
 
-_PAPER = (255, 255, 255)
 _FAINT = 40  # of 255: text that differs less than this from its background needs a closer look
 _BAND = 20  # points; fills are looked up by bands of the page
 _APART = 60  # points
@@ -105,9 +105,9 @@ class Sight:
     def _is_under_scan(self, word: Word, source: Text) -> bool:
         """Some scanners put what they recognised beneath the picture. Nothing else may be hiding it."""
         fills = [
-            fill for fill in self._fills_at(word.box) if fill.colour != _PAPER or fill.depth > source.depth
+            fill for fill in self._fills_at(word.box) if fill.colour != WHITE or fill.depth > source.depth
         ]
-        if not fills or any(fill.colour for fill in fills) or source.colour == _PAPER:
+        if not fills or any(fill.colour for fill in fills) or source.colour == WHITE:
             return False
         return fills[-1].depth > source.depth and fills[-1].box.area > self._box.area * _LARGE_PICTURE
 
@@ -173,19 +173,11 @@ def _doubt(box: Box, source: Text, colour: Colour, fills: list[Fill]) -> _Doubt 
     if source.may_be_cut or (fills and fills[-1].depth > source.depth):
         return _Doubt.COVERED
     for fill in reversed(fills):
-        if fill.colour and _is_alike(colour, fill.colour):
+        if fill.colour and is_alike(colour, fill.colour, _FAINT):
             return _Doubt.FAINT
         if fill.is_solid and fill.box.left <= box.left + 1 and box.right - 1 <= fill.box.right:
             return None
-    return _Doubt.FAINT if _is_alike(colour, _PAPER) else None
-
-
-def _is_alike(one: Colour, other: Colour) -> bool:
-    return (
-        abs(one[0] - other[0]) < _FAINT
-        and abs(one[1] - other[1]) < _FAINT
-        and abs(one[2] - other[2]) < _FAINT
-    )
+    return _Doubt.FAINT if is_alike(colour, WHITE, _FAINT) else None
 
 
 def _core(ink: Box, letter: str) -> Box:
