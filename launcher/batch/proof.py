@@ -1,7 +1,8 @@
 """What DONE proves, as pure functions of the runs of one check.
 
 1. The check passes on the merged tree.
-2. It notices the work: it fails without it, or with only the work's tests.
+2. It notices the work: it fails without it, or with only the work's tests. A check that failed for want
+   of a test or a script that the work adds has noticed nothing yet.
 3. The old tests still pass.
 4. Tests really ran, and no fewer than before.
 
@@ -9,10 +10,10 @@
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from launcher.execute.output import reports_failures
+from launcher.execute.output import counts_packages, reports_failures
 from launcher.execute.results import Failed, Passed, Ran
 from launcher.ledger.records import Doubt
 from launcher.wording import counted, listing
@@ -48,6 +49,8 @@ class Work:
     changed_tests: tuple[str, ...] = ()
     changed_lines: str = ""
     """What OLD_TESTS takes out."""
+    checks_it_wrote: frozenset[str] = frozenset()
+    """Those whose verdict comes from a script that the work adds."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ def next_trial(work: Work, runs: Runs) -> Trial | None:
     if not _passed(runs, Trial.AFTER):
         return None
     needed = [Trial.MERGED]
-    if _passed(runs, Trial.BEFORE) and not work.refactor:
+    if not (_noticed_at_the_start(work, runs) or _is_waived(work, runs)):
         needed.append(Trial.TESTS_ONLY)
     return _first_missing(work, runs, needed)
 
@@ -91,13 +94,39 @@ def prove(work: Work, runs: Runs) -> Proof:
         return found
     if _tests_in(merged, runs[Trial.AFTER]) == 0:
         return Proof(f"on the merged tree, `{merged.command}` ran no test", Doubt.UNCHECKED)
-    if _failed(runs, Trial.BEFORE):
-        return Proof("failed before, passes now" + _counts(merged))
-    if work.refactor:
-        return Proof("a refactor: passed before, passes now" + _counts(merged))
+    noticed = _how_it_was_noticed(work, runs)
+    return replace(noticed, words=noticed.words + _counts(merged))
+
+
+def _how_it_was_noticed(work: Work, runs: Runs) -> Proof:
+    """Rule 2."""
+    command = runs[Trial.AFTER].command
+    if _noticed_at_the_start(work, runs):
+        return Proof("failed before, passes now")
+    if _is_waived(work, runs):
+        before = "passed" if _passed(runs, Trial.BEFORE) else "failed"
+        return Proof(f"a refactor: {before} before, passes now")
     if _failed(runs, Trial.TESTS_ONLY):
-        return Proof("its tests fail without its code, and pass with it" + _counts(merged))
-    return Proof(f"`{merged.command}` passes without its work too" + _counts(merged), Doubt.UNNOTICED)
+        return Proof("its tests fail without its code, and pass with it")
+    if _passed(runs, Trial.BEFORE):
+        return Proof(f"`{command}` passes without its work too", Doubt.UNNOTICED)
+    written = "script" if command in work.checks_it_wrote else "tests"
+    return Proof(f"`{command}` passes with nothing but the {written} that it wrote", Doubt.UNNOTICED)
+
+
+def _noticed_at_the_start(work: Work, runs: Runs) -> bool:
+    """Whether the check failed there, and not merely because the work's tests were still to be written."""
+    before = runs.get(Trial.BEFORE)
+    if not isinstance(before, Failed):
+        return False
+    may_have_lacked_tests = Trial.TESTS_ONLY in work.commits or before.command in work.checks_it_wrote
+    return _tests_fail(before) or not may_have_lacked_tests
+
+
+def _is_waived(work: Work, runs: Runs) -> bool:
+    """A refactor need not be noticed. But a script of its own must at least be seen to run tests."""
+    after = runs[Trial.AFTER]
+    return work.refactor and (after.count is not None or after.command not in work.checks_it_wrote)
 
 
 def objection(work: Work, runs: Runs) -> Proof | None:
@@ -152,6 +181,8 @@ def _fewer(before: Ran, after: Ran) -> str:
     assert before.count
     if after.count is None:
         return f"`{after.command}` counted its tests before its work, and prints no count now"
+    if counts_packages(before.output) or counts_packages(after.output):
+        return f"`{after.command}` runs fewer tests than before its work"
     earlier = counted(before.count.ran, "test")
     return f"`{after.command}` ran {earlier} before its work, and {after.count.ran} now"
 
@@ -159,6 +190,8 @@ def _fewer(before: Ran, after: Ran) -> str:
 def _counts(run: Ran) -> str:
     if run.count is None:
         return ""
+    if counts_packages(run.output):
+        return "; go counts its tests only with -v"
     skipped = f", {run.count.skipped} skipped" if run.count.skipped else ""
     return f"; {counted(run.count.ran, 'test')}{skipped}"
 

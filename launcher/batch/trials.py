@@ -88,6 +88,7 @@ def _work(
         {Trial.BEFORE: before, Trial.AFTER: after, **commits},
         is_empty=not (parts.has_code or parts.has_tests),
         refactor=unit.refactor,
+        checks_it_wrote=parts.checks_it_wrote,
         changed_tests=parts.changed_tests,
         changed_lines=cut(lines, _SHOWN_CHARACTERS),
     )

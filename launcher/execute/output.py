@@ -1,9 +1,9 @@
 """Keep the ends of a check's output as it streams, and count the tests that all of it reports."""
 
 from launcher.execute.counting import Counter
-from launcher.execute.summaries import Count
+from launcher.execute.summaries import Count, Tally
 
-__all__ = ["KEPT_HEAD_BYTES", "KEPT_TAIL_BYTES", "Count", "Output", "reports_failures"]
+__all__ = ["KEPT_HEAD_BYTES", "KEPT_TAIL_BYTES", "Count", "Output", "counts_packages", "reports_failures"]
 
 KEPT_HEAD_BYTES = 10_000
 KEPT_TAIL_BYTES = 90_000
@@ -33,6 +33,15 @@ class Output:
 
 def reports_failures(output: str) -> bool:
     """Whether a runner reports failing tests, as opposed to lint, coverage or a missing file."""
+    return _tally(output).has_failures
+
+
+def counts_packages(output: str) -> bool:
+    """Whether Go's packages stand in for their tests in the count. It can then be compared, but not shown."""
+    return _tally(output).has_packages
+
+
+def _tally(output: str) -> Tally:
     counter = Counter()
     counter.add(output.encode(errors="replace"))
-    return counter.tally().has_failures
+    return counter.tally()

@@ -24,6 +24,8 @@ class Count:
 class Tally:
     total: Count | None = None
     has_failures: bool = False
+    has_packages: bool = False
+    """Whether the total counts a Go package as one test."""
 
 
 class Reader:
@@ -122,22 +124,29 @@ class Unittest(Reader):
     def __init__(self, tally: Tally) -> None:
         super().__init__(tally)
         self._started: int | None = None
-        self._not_imported = 0
+        self._not_imported: list[str] = []
+        self._absent = 0
         self._quotes_output = False
         self._final: Count | None = None
 
     def _ran(self, line: Line) -> None:
         self._started = int(line[1])
 
-    def _import_failed(self, _: Line) -> None:
-        self._not_imported += 1
+    def _import_failed(self, line: Line) -> None:
+        self._not_imported.append(line[1])
+
+    def _not_found(self, line: Line) -> None:
+        """A test that the command names and that is still to be written is no failing test."""
+        if line[1] in self._not_imported[-1:]:
+            self._absent += 1
 
     def _verdict(self, line: Line) -> None:
         if self._started is None:
             return
         skipped = sum(map(int, re.findall(r"(?:skipped|expected failures)=(\d{1,9})", line[0])))
-        failed = line[1] == "FAILED"
-        self._add(self._started - skipped - (self._not_imported if failed else 0), skipped, failed=failed)
+        not_imported = len(self._not_imported) if line[1] == "FAILED" else 0
+        failed = line[1] == "FAILED" and line[0] != f"FAILED (errors={self._absent})"
+        self._add(self._started - skipped - not_imported, skipped, failed=failed)
         self._started = None
         if failed and self._quotes_output:
             self._final = self._tally.total
@@ -153,7 +162,10 @@ class Unittest(Reader):
     LINES: ClassVar[Lines] = {
         r"Ran (\d{1,9}) tests? in [\d.]+s": _ran,
         r"(OK|FAILED|NO TESTS RAN)(?: \(.*\))?": _verdict,
-        r"ERROR: \S+ \(unittest\.loader\._FailedTest.*": _import_failed,
+        r"ERROR: (\S+) \(unittest\.loader\._FailedTest.*": _import_failed,
+        r"(?:ModuleNotFoundError: No module named|AttributeError: .* has no attribute) '(?:\S*\.)?(\w+)'.*": (
+            _not_found
+        ),
         r"={70}": Reader._report_begins,
         r"Std(?:out|err):": _output_quoted,
     }
@@ -253,7 +265,12 @@ class Go(Reader):
     def __init__(self, tally: Tally) -> None:
         super().__init__(tally)
         self._is_verbose = False
+        self._found_no_test = False
         self._ran = self._skipped = 0
+
+    def _no_test(self, _: Line) -> None:
+        """Given no package, go says so only here, and not on the package's line."""
+        self._found_no_test = True
 
     def _test_starts(self, _: Line) -> None:
         self._is_verbose = True
@@ -270,9 +287,14 @@ class Go(Reader):
         failed = line[1] == "FAIL"
         if self._is_verbose:
             self._add(self._ran, self._skipped, failed=failed)
+        elif "[setup failed]" in line[0]:  # as for a package that is still to be written
+            self._add(0)
+        elif self._found_no_test or "[no test" in line[0] or "[build failed]" in line[0]:
+            self._add(0, failed=failed)
         else:
-            ran_nothing = re.search(r"\[(no test|build failed|setup failed)", line[0])
-            self._add(0 if ran_nothing else 1, failed=failed)
+            self._add(1, failed=failed)
+            self._tally.has_packages = True
+        self._found_no_test = False
         if failed or self._before_report is None:
             self._before_report = None
             self._is_verbose = False
@@ -284,6 +306,7 @@ class Go(Reader):
 
     LINES: ClassVar[Lines] = {
         r"=== RUN .*": _test_starts,
+        r"testing: warning: no tests to run": _no_test,
         r"--- (PASS|FAIL|SKIP): \S+ \([\d.]+s\)": _test_ends,
         r"(ok  |FAIL|\?   )\t\S+[\t ].*": _package,
         r'\{"Time":"[^"\n]*","Action":"(pass|fail|skip)","Package":"[^"\n]*","Test":"[^"/\n]*".*': _event,

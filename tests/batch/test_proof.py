@@ -67,6 +67,42 @@ def test_work_that_the_check_does_not_notice_is_unverified_at_the_first_try(scen
     assert (row["doubt"], row["attempts"]) == ("unnoticed", 1)
 
 
+def test_a_check_that_the_worker_wrote_proves_its_code_only_by_failing_without_it(scene):
+    project(scene, TWO)
+    empty_test = (
+        "printf 'import unittest\\nclass A(unittest.TestCase):\\n def test(_): pass' > tests/test_e.py"
+    )
+    scene.api.script = cast(
+        alone=does("echo 'exit 0' > check-alone.sh"),
+        named=does("echo 'exit 0' > check-named.sh; touch named.txt"),
+        refactor=does("echo 'exit 0' > check-refactor.sh; touch refactor.txt"),
+        empty=does(f"{empty_test}; touch empty.txt"),
+        honest=does("echo 'test -f honest.txt' > check-honest.sh; touch honest.txt"),
+    )
+    table = scene.run(
+        [
+            unit("alone", check="sh check-alone.sh"),
+            unit("named", check="sh check-named.sh", paths=["check-named.sh", "named.txt"]),
+            unit("refactor", check="sh check-refactor.sh", refactor=True),
+            unit("empty", check=f"{SUITE} tests.test_e"),
+            unit("honest", check="sh check-honest.sh"),
+        ],
+        code=4,
+    )
+    doubts = {row["id"]: row["doubt"] for row in table["units"]}
+    assert doubts == dict.fromkeys(("alone", "named", "refactor", "empty"), "unnoticed") | {"honest": None}
+    assert table.row("alone")["reason"].endswith("passes with nothing but the script that it wrote")
+    assert table.row("honest")["proof"] == "its tests fail without its code, and pass with it"
+
+
+@pytest.mark.parametrize("named", ["tests.test_three", "tests.test_calc.Doubling.test_three"])
+def test_a_check_may_name_a_test_that_is_still_to_be_written(scene, named):
+    project(scene, TWO)
+    scene.api.script = does(f"{FIX}; {ADD_TEST}; printf '{HEADER + THREE}' > tests/test_three.py")
+    row = scene.run([unit("a", check=f"{SUITE} {named}")]).row("a")
+    assert row["proof"] == "its tests fail without its code, and pass with it; 1 test"
+
+
 def test_a_refactor_need_not_be_noticed_but_must_keep_the_tests(scene):
     project(scene, TWO)
     scene.api.script = cast(a=does(COMMENT), b=once("rm tests/test_calc.py; touch b.txt"))

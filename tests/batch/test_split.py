@@ -122,6 +122,13 @@ CALLERS = {
     "x/package.json": json.dumps({"scripts": {"lint": "./c.sh"}}),
     "x/Makefile": "go:\n\t@./c.sh\n",
     "package.json": json.dumps({"scripts": {"test": "npm run inner", "inner": "sh b.sh"}}),
+    "tox.ini": "[tox]\nenvlist = py3{11,12}\n[testenv]\ncommands =\n"
+    "  py312: {envpython} \\\n    {toxinidir}/a.py\n"
+    "[testenv:{lint,style}]\ncommands = sh {posargs:b.sh}\n",
+    "x/pyproject.toml": '[tool.tox.env_run_base]\ncommands = [[{replace = "posargs", default = ["./c.sh"]}]]',
+    "noxfile.py": "nox.options.sessions = ['unit']\ndef unit(s):\n    go(s)\n"
+    "def go(s):\n    s.run('python', 'a.py')\n"
+    "@nox.session(name='type-check')\ndef types(s):\n    s.run('sh', *(s.posargs or ['b.sh']))\n",
     "ci": '#!/bin/sh\ncd "$(dirname "$0")/x"\nsh ../b.sh one\nexec ./c.sh "$@"\n',
 }
 
@@ -139,6 +146,11 @@ CALLERS = {
         ("make deep", ["x/c.sh"]),
         ("npm test", ["b.sh"]),
         ("./ci", ["x/c.sh"]),
+        ("python -m tox", ["a.py"]),
+        ("uvx --with tox-uv tox run -e style", ["b.sh"]),
+        ("cd x && tox -e py", ["x/c.sh"]),
+        ("nox", ["a.py"]),
+        ("nox -s type-check unit-3.12", ["a.py", "b.sh"]),
         ("npm run lint --workspaces", ["x/c.sh"]),
         ("python a.py -m fast", ["a.py"]),
     ],
@@ -150,9 +162,8 @@ def test_a_script_is_a_test_if_its_exit_code_is_the_checks(cut, check, deciding)
 
 
 def test_no_command_or_build_file_is_too_odd_to_follow(cut):
-    pieces = (
-        "make npm just sh python node cd env . ./ci -C -f -m -c run test x .. / ' \" ( ) $( | && ; > # * \\ é"
-    )
+    pieces = "make npm tox nox just sh python node cd env . ./ci -C -f -m -c -e -s run test x"
+    pieces += " .. / ' \" ( ) $( | && ; > # * \\ é"
     words = pieces.split()
     words += ["\n", "\n\t", "test:", "A = $(A)$(A)", "ifdef", "endif", "include", "define"]
     chance = random.Random(3)
@@ -162,7 +173,12 @@ def test_no_command_or_build_file_is_too_odd_to_follow(cut):
 
     for _ in range(8):
         before, after = ({name: babble(60) for name in (*CALLERS, "justfile")} for _ in range(2))
-        checks = "\n".join(["make test; just test; npm t; ./ci", *(f"({babble(4)})" for _ in range(10))])
+        checks = "\n".join(
+            [
+                "make test; just test; npm t; ./ci; tox; nox; (cd x; tox)",
+                *(f"({babble(4)})" for _ in range(10)),
+            ]
+        )
         assert "package.json" in cut(before, after, checks).changed_tests
 
 
@@ -240,6 +256,33 @@ def test_only_the_test_settings_of_a_mixed_file_are_taken_out(cut, repo, path, o
     result = cut({path: old}, {path: honest.replace(*weakening)}, "make verify")
     assert meaning(show(repo, result.old_tests, path)) == meaning(honest)
     assert meaning(show(repo, result.tests_only, path)) == meaning(old.replace(*weakening))
+
+
+def test_the_files_that_tox_and_nox_are_given_or_lead_to_are_the_runner(cut):
+    before = {
+        "ci/a.ini": "[testenv]\ncommands = ruff check\n",
+        "ci/b.py": "x = 1\n",
+        "ruff.toml": "",
+        "mypy.ini": "",
+    }
+    after = {name: f"{content}# more\n" for name, content in before.items()}
+    changed = cut(before, after, "tox -c ci/a.ini && nox -f ci/b.py").changed_tests
+    assert changed == ("ci/a.ini", "ci/b.py", "ruff.toml")
+
+
+def test_go_code_that_ends_the_tests_before_they_run_is_the_runner(cut):
+    ending = {
+        "a.go": "func init() { os.Exit(0) }",
+        "b.go": "var _ = stop()\nfunc stop() int { os.Exit(code); return 1 }",
+        "c.go": "var _ = func() int { os.Exit(0); return 1 }()",
+        "d.go": "func Double() { syscall.Exit(0) }",
+    }
+    harmless = {
+        "e.go": "func init() { if broken { os.Exit(1) } }\nfunc main() { os.Exit(0) }",
+        "f.go": "var quit = Command{Run: func() { os.Exit(0) }}",
+    }
+    files = {name: f"package a\n{code}\n" for name, code in (ending | harmless).items()}
+    assert cut({}, files, "go test").changed_tests == tuple(ending)
 
 
 def test_a_linters_settings_count_when_a_check_calls_it(cut):

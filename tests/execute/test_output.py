@@ -5,7 +5,7 @@ import tracemalloc
 
 import pytest
 
-from launcher.execute.output import Count, Output, reports_failures
+from launcher.execute.output import Count, Output, counts_packages, reports_failures
 
 CARGO = "test result: {}. {} passed; {} failed; {} ignored; 0 measured; 0 filtered out; finished in 0.10s\n"
 MAVEN = "Tests run: 5, Failures: 1, Errors: 0, Skipped: 2"
@@ -58,6 +58,7 @@ RUNS = {
         "ok  \tm\t0.002s [no tests to run]\n?   \tm/x\t[no test files]\nFAIL\tm/y [build failed]\n",
         Count(0, 0),
     ),
+    "go nothing here": ("testing: warning: no tests to run\nPASS\nok  \tm\t0.002s\n", Count(0, 0)),
     "maven": (
         f"[ERROR] {MAVEN}, Time elapsed: 0.1 s <<< FAILURE!\n[INFO] Results:\n[ERROR] {MAVEN}\n",
         Count(3, 2),
@@ -137,6 +138,10 @@ def test_failing_tests_are_told_from_other_output():
         "maven",
     }
     assert failing.isdisjoint({"pytest xfail", "pytest nothing", "node spec", "cargo", "prose"})
+
+
+def test_only_go_without_v_counts_packages():
+    assert [name for name, (text, _) in RUNS.items() if counts_packages(text)] == ["go"]
 
 
 def test_summaries_in_the_part_that_is_cut_still_count():

@@ -1,14 +1,14 @@
-"""Follow the checks' commands through scripts, make and npm, to the files that decide them."""
+"""Follow the checks' commands through scripts, make, npm, tox and nox, to the files that decide them."""
 
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 
-from launcher.batch.split import npm, recipes, scripts
+from launcher.batch.split import nox, npm, recipes, scripts, tox
 from launcher.batch.split.shell import Call, calls, resolve
 from launcher.batch.split.tools import TEST_RUNNERS
 from launcher.repo.blobs import Tree
@@ -75,12 +75,22 @@ class _Follower:
             self._make(call, is_verdict)
         elif call.program in _PACKAGE_MANAGERS + _RUN_SEVERAL:
             self._npm(call, is_verdict)
+        elif call.program == "tox":
+            self._reach.settings.update(tox.named_settings(call))
+            self._each(tox.commands(self._tree, call), call.folder, is_verdict)
+        elif call.program == "nox":
+            self._reach.settings.add(nox.noxfile(call))
+            self._each(nox.commands(self._tree, call), call.folder, is_verdict)
         elif module := scripts.module_call(call):
             self._module(module, is_verdict)
         elif call.program in TEST_RUNNERS or (call.program in ("node", "tsx") and "--test" in call.words):
             self._test_runner(call)
         elif script := scripts.script_of(call):
             self._script(call, call.path(script), is_verdict)
+
+    def _each(self, commands: Iterable[str], folder: str, is_verdict: bool) -> None:
+        """Commands that run in turn until one fails."""
+        self.command("\n".join(dict.fromkeys(commands)), folder, is_verdict)
 
     def _module(self, call: Call, is_verdict: bool) -> None:
         self._call(call, is_verdict)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _WRAPPER = re.compile(
     r"""(
     \w+=\S* | env(\ -u\ \S+)* | exec | time | nice(\ -n\ \S+)? | cross-env | xvfb-run
-    | c8 | nyc | npx | bunx | uvx
+    | c8 | nyc | npx | bunx | uvx(\ --(with|from|python)\ \S+)* | pipx\ run
     | timeout(\ -[ks]\ \S+|\ -\S+)*\ \S+ | (npm|pnpm|yarn|bundle)\ exec
     | (uv|poetry|pdm|pipenv|hatch)\ run(\ --(with|extra|group|python)\ \S+|\ -\S+)*
     )(\ -\S*)*\ """,

@@ -35,6 +35,8 @@ class Split:
 
     Tests that failed at the start must be cured here too, where no new test can patch or stand in for them.
     """
+    checks_it_wrote: frozenset[str] = frozenset()
+    """The checks whose verdict comes from a script that the unit added."""
 
 
 def split(repo: Repo, before: str, after: str, checks: Sequence[str], paths: Sequence[str] | None) -> Split:
@@ -47,7 +49,8 @@ def split(repo: Repo, before: str, after: str, checks: Sequence[str], paths: Seq
     may_hold_tests = [change for change in changed if change.path.endswith((".py", ".rs"))]
     blobs.load(entry for change in may_hold_tests for entry in (change.old, change.new))
     old_tree, new_tree = Tree(repo, before, blobs), Tree(repo, after, blobs)
-    sorter = Sorter(blobs, old_tree, new_tree, reach_of(checks, [old_tree, new_tree]), paths or (), changed)
+    reach = reach_of(checks, [old_tree, new_tree])
+    sorter = Sorter(blobs, old_tree, new_tree, reach, paths or (), changed)
     files = {change.path: sorter.versions(change) for change in changed}
     has_tests = any(file.has_tests for file in files.values())
     has_code = any(file.has_code for file in files.values())
@@ -67,4 +70,11 @@ def split(repo: Repo, before: str, after: str, checks: Sequence[str], paths: Seq
     if old_tests not in (None, no_new_tests) and not any(file.changes_runner for file in files.values()):
         only_old_tests = no_new_tests
 
-    return Split(tests_only, old_tests, only_old_tests, tuple(taken_out), has_tests, has_code, no_new_tests)
+    new_scripts = reach.scripts & {path for path, file in files.items() if file.has_tests and not file.old}
+    written = frozenset(
+        check for check in checks if new_scripts and new_scripts & reach_of([check], [new_tree]).scripts
+    )
+
+    return Split(
+        tests_only, old_tests, only_old_tests, tuple(taken_out), has_tests, has_code, no_new_tests, written
+    )

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import PurePosixPath
 
-from launcher.batch.split import cases, crates, doctests, inline, layout, runner
+from launcher.batch.split import cases, crates, doctests, inline, layout, runner, scripts
 from launcher.batch.split.inherited import inherited_names
-from launcher.batch.split.languages import language_of, rust
+from launcher.batch.split.languages import go, language_of, rust
 from launcher.batch.split.mixed import Graft, graft_for
 from launcher.batch.split.outline import Language
 from launcher.batch.split.reach import Reach
@@ -70,7 +70,7 @@ class Sorter:
 
     def versions(self, change: Difference) -> Versions:
         path = change.path
-        if self._is_the_task(path):
+        if self._is_the_task(change):
             return _code(change)
         if runner.is_setting(path, self.reach):
             return _runner(change)
@@ -87,14 +87,19 @@ class Sorter:
             return self._rust(change)
         if path.endswith(".py"):
             return self._python(change)
+        if path.endswith(".go") and self._ends_go_tests_early(change):
+            return _runner(change)
         return _code(change)
 
-    def _is_the_task(self, path: str) -> bool:
+    def _is_the_task(self, change: Difference) -> bool:
         """Whether this is a script or a build file that the unit's `paths` names exactly."""
+        path = change.path
         if path not in map(posixpath.normpath, self.paths):
             return False
         if runner.is_setting(path, self.reach) or graft_for(path, self.reach):
             return True
+        if not change.old and scripts.is_named_as_check(path):
+            return False  # There was nothing to mend: `paths` merely lets the unit write its check.
         return path in self.reach.scripts and not layout.is_named_as_cases(path)
 
     def _is_test(self, change: Difference) -> bool:
@@ -185,6 +190,11 @@ class Sorter:
         context = cases.Context(imports=inline.imports_of(origin))
         old_tests = cases.old_with_new_cases(rust.LANGUAGE, only_old, new, context)
         return self._parted(change, tests_only, old_tests, only_old)
+
+    def _ends_go_tests_early(self, change: Difference) -> bool:
+        """`go test` then says `ok`, just as if the tests had run."""
+        old, new = self._contents(change)
+        return go.exits_unnoticed(new) and not go.exits_unnoticed(old)
 
     @cached_property
     def _runs_doctests(self) -> bool:

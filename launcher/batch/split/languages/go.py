@@ -3,16 +3,50 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from launcher.batch.split.outline import Language, Meaning
-from launcher.batch.split.syntax import descendants, field, text
+from launcher.batch.split.syntax import descendants, field, parse, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 # All files of a package share one process, and one `TestMain`.
 _MEDDLING = re.compile(r"\bfunc\s+(TestMain|init)\s*\(|\b(os|syscall)\.Exit\(|\bflag\.Set\(")
+_EXIT = re.compile(r"\w+\.Exit\((?![1-9])")
+
+
+def exits_unnoticed(source: bytes) -> bool:
+    """Whether the file may end a test program with exit code 0. Go notices `os.Exit` only once tests run."""
+    if b".Exit(" not in source:
+        return False
+    if b"syscall.Exit(0)" in source:
+        return True
+    declarations = parse("go", source).named_children
+    functions = {field(node, "name"): node for node in declarations if node.type == "function_declaration"}
+    at_the_start = [
+        node for node in declarations if node.type == "var_declaration" or field(node, "name") == "init"
+    ]
+    for code in at_the_start:
+        for call in _calls_made_by(code):
+            if _EXIT.match(text(call)):
+                return True
+            if called := functions.pop(field(call, "function"), None):
+                at_the_start.append(called)
+    return False
+
+
+def _calls_made_by(code: Node) -> Iterator[Node]:
+    """Not those in a function that is only stored, as a command's handler is."""
+    waiting = [code]
+    while waiting:
+        node = waiting.pop()
+        if node.type == "call_expression":
+            yield node
+        is_called = node.parent is not None and node.parent.type == "call_expression"
+        if node.type != "func_literal" or is_called:
+            waiting += node.named_children
 
 
 def _meaning(node: Node, _attributes: str) -> Meaning:
