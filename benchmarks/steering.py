@@ -1,13 +1,15 @@
 """The commands that watch, steer and ship a batch, beside `launch status`."""
 
 import subprocess
+import sys
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from statistics import median
+from typing import NamedTuple
 
 from benchmarks.history import write_history
-from benchmarks.report import Line, Row, compare
+from benchmarks.report import Line, Row, compare, seconds
 from benchmarks.stage import LAUNCH, Stage, staged
 from benchmarks.units import assert_merged, batch_command, make_units
 from launcher.rehearsal.script import Reply, Request
@@ -27,7 +29,31 @@ _WHILE_IT_RUNS = {
     "open latest held1": "opened",
     "retry latest held1": "taken up",
 }
-_AFTERWARDS = {"land --unit u1 --branch part": "1 commit", "land --undo": "deleted"}
+# `u1` starts from the base, so the batch has checked it by itself. The last units start from others' work.
+# Each round takes another of those, since a check that has passed on a tree is not run again.
+_AFTERWARDS = [
+    ("status", "DONE"),
+    ("land --unit u1 --branch part", "1 commit"),
+    ("land --undo", "deleted"),
+    ("land --unit u{late} --branch part", "Running 1 check"),
+    ("land --undo", "deleted"),
+    ("land", "commits"),
+    ("land --undo", "removed"),
+]
+# `launch`, followed by the processor time that it took itself and that its children took.
+_COUNTING = """
+import atexit, resource, time
+children = lambda: sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+atexit.register(lambda: print(time.process_time(), children()))
+from launcher.cli import main
+main()
+"""
+
+
+class Cost(NamedTuple):
+    wall: float
+    own: float
+    children: float
 
 
 def steering(large: bool) -> Iterator[Line]:
@@ -35,12 +61,32 @@ def steering(large: bool) -> Iterator[Line]:
     with staged() as stage:
         stage.run(LAUNCH, "status")
         write_history(stage.repo / ".git/launch/ledger.db", sessions)
-        times = _during_a_batch(stage, count) | _timed(stage, _AFTERWARDS)
-        times["land"] = stage.run(LAUNCH, "land", says="commits").seconds
-    status = times.pop("status")
-    for command, seconds in times.items():
-        at_most = None if command.startswith("land") else _TIMES_STATUS  # landing is git's and a check's work
-        yield compare(f"`launch {command}`", seconds, status, at_most)
+        times = _during_a_batch(stage, count)
+        status, part, _, checked_part, _, whole, undo = _afterwards(stage, count - 2)
+    running_status = times.pop("status")
+    for command, wall in times.items():
+        yield compare(f"`launch {command}`", wall, running_status, _TIMES_STATUS)
+    yield compare("`launch land --undo`", undo.wall, status.wall, _TIMES_STATUS)
+    for command, cost in (("land --unit u1 --branch part", part), ("land", whole)):
+        yield compare(f"`launch {command}`", cost.wall, status.wall)
+        without = f"its processor time, without {seconds(cost.children)} in git"
+        yield compare(without, cost.own, status.own, _TIMES_STATUS)
+    yield compare("`launch land --unit`, with a check to run in the sandbox", checked_part.wall, status.wall)
+
+
+def _afterwards(stage: Stage, last_unit: int) -> list[Cost]:
+    """The median cost of each command."""
+    rounds = [
+        [_cost(stage, command.format(late=last_unit - round), says) for command, says in _AFTERWARDS]
+        for round in range(_ROUNDS)
+    ]
+    return [Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
+
+
+def _cost(stage: Stage, command: str, says: str) -> Cost:
+    run = stage.run(sys.executable, "-c", _COUNTING, *command.split(), says=says)
+    own, children = run.stdout.splitlines()[-1].split()
+    return Cost(run.seconds, float(own), float(children))
 
 
 def _during_a_batch(stage: Stage, count: int) -> dict[str, float]:
@@ -74,7 +120,7 @@ def _timed(stage: Stage, commands: dict[str, str]) -> dict[str, float]:
     for _ in range(_ROUNDS):
         for command, says in commands.items():
             times[command].append(stage.run(LAUNCH, *command.split(), says=says).seconds)
-    return {command: median(seconds) for command, seconds in times.items()}
+    return {command: median(each) for command, each in times.items()}
 
 
 ROW = Row(

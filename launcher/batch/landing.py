@@ -10,7 +10,7 @@ from launcher.errors import LaunchError
 from launcher.landing.branch import BranchPlan, land_on_branch, plan_for_branch
 from launcher.landing.checkout import CheckoutPlan, land_in_checkout, plan_for_checkout
 from launcher.landing.filters import filtered
-from launcher.landing.result import Refusal, Result
+from launcher.landing.result import Refusal, Result, trees_of
 from launcher.landing.undo import undo_in_checkout, undo_on_branch
 from launcher.ledger.records import BatchRecord, CheckRecord, LandingRecord, Status, UnitRecord
 from launcher.ledger.store import Ledger
@@ -120,7 +120,7 @@ class Landing:
     def _recheck(
         self, plan: BranchPlan | CheckoutPlan, units: Sequence[UnitRecord], recheck: Recheck
     ) -> None:
-        commands = self._checks(units)
+        commands = [command for command in self._checks(units) if not self._has_passed(command, plan.tree)]
         if not commands:
             return
         commit = timeless_commit(self.repo, plan.tree, self.batch.base, "A tree to land")
@@ -129,6 +129,11 @@ class Landing:
             recheck(self.batch, commit, commands)
         except CheckFailed as failure:
             raise Refusal(str(failure).rstrip(), _way_past_check(plan, units)) from failure
+
+    def _has_passed(self, command: str, tree: str) -> bool:
+        """A unit that started from the base has been checked by itself already."""
+        passes = self.ledger.find(CheckRecord, batch=self.batch.id, command=command, exit_code=0)
+        return tree in trees_of(self.repo, {run.commit_id for run in passes}).values()
 
     def _checks(self, units: Sequence[UnitRecord]) -> list[str]:
         """For a part: its own, and those that passed on the base. Otherwise all that passed at the end."""

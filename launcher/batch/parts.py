@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from launcher.batch import given_tests, merging
 from launcher.batch.merging import steps_of
-from launcher.batch.table import Table
 from launcher.batch.unit_report import find_unit
 from launcher.errors import LaunchError
 from launcher.landing.result import Patch, Result, patches_between
@@ -32,8 +31,7 @@ def units_named(ledger: Ledger, batch: BatchRecord, names: Sequence[str]) -> lis
 
 def part(repo: Repo, ledger: Ledger, batch: BatchRecord, units: Sequence[UnitRecord], onto: str) -> str:
     """A commit that adds just these units' work to `onto`, in the order in which it was merged."""
-    chosen = {(unit.batch, unit.id) for unit in units}
-    for patch in _patches_of(repo, ledger, batch, chosen):
+    for patch in _patches_of(repo, ledger, batch, units):
         merged = merge(repo, patch.old, onto, patch.new)
         if merged.conflicts:
             raise LaunchError(
@@ -52,10 +50,10 @@ def checks_of(ledger: Ledger, units: Sequence[UnitRecord]) -> list[str]:
     return [unit.check_command for unit in (*units, *rows) if unit.check_command and unit.commit_id]
 
 
-def _patches_of(repo: Repo, ledger: Ledger, top: BatchRecord, chosen: set[tuple[str, str]]) -> list[Patch]:
+def _patches_of(repo: Repo, ledger: Ledger, top: BatchRecord, units: Sequence[UnitRecord]) -> list[Patch]:
     # A goal that is chosen brings its rows with it.
-    rows = Table.read(ledger, top).rows
-    chosen -= {(row.unit.batch, row.unit.id) for row in rows if (top.id, row.parent) in chosen}
+    brought = {unit.inner_batch for unit in units}
+    chosen = {(unit.batch, unit.id) for unit in units if unit.batch not in brought}
     patches = []
     for batch in (top, *ledger.find(BatchRecord, parent=top.id)):
         commits = merging.history(batch)

@@ -59,13 +59,16 @@ def land_now(landing: "Landing", wish: "Wish", no_sandbox: bool) -> str:
 
         from launcher.batch.rechecking import require_passing
         from launcher.execute.local import LocalExecutor
+        from launcher.rules import load_rules
         from launcher.session.runtime import Runtime
         from launcher.wording import counted
 
         say(f"Running {counted(len(commands), 'check')} on what will be landed.")
-        config = options.launch_rules(landing.repo, None, None).config
+        rules = load_rules(landing.repo)
+        for warning in rules.warnings:
+            say(f"launch: {warning}")
         with Runtime() as runtime:
-            executor = LocalExecutor(runtime, landing.repo, config, sandboxed=not no_sandbox)
+            executor = LocalExecutor(runtime, landing.repo, rules.config, sandboxed=not no_sandbox)
             asyncio.run(require_passing(executor, landing.ledger, batch, commit, commands))
 
     return landing.land(wish, recheck)

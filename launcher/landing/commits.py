@@ -2,12 +2,12 @@
 
 import os
 import subprocess
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from launcher.landing.result import Patch, Refusal
+from launcher.landing.result import Patch, Refusal, trees_of
 from launcher.repo.commits import empty_tree, merge, write_commit
 from launcher.repo.git import Git, GitError, Repo, configured_hooks
 from launcher.wording import tail
@@ -45,7 +45,7 @@ def commit_as_user(
 
 def _replay(repo: Repo, patches: Sequence[Patch], onto: str, goal: str) -> list[tuple[str, str]]:
     """The tree and message of each commit to make."""
-    trees = _trees_of(repo, {onto, *(patch.old for patch in patches), *(patch.new for patch in patches)})
+    trees = trees_of(repo, {onto, *(patch.old for patch in patches), *(patch.new for patch in patches)})
     steps: list[tuple[str, str]] = []
     held: list[Patch] = []
     tree = trees[onto]
@@ -64,12 +64,6 @@ def _replay(repo: Repo, patches: Sequence[Patch], onto: str, goal: str) -> list[
             steps.append((following, "\n".join(each.message for each in held)))
         tree, held = following, []
     return steps
-
-
-def _trees_of(repo: Repo, commits: Collection[str]) -> dict[str, str]:
-    asked = "".join(f"{commit}^{{tree}}\n" for commit in commits)
-    trees = Git(repo.root).text("cat-file", "--batch-check=%(objectname)", stdin=asked.encode())
-    return dict(zip(commits, trees.splitlines(), strict=True))
 
 
 def _may_have_hook(repo: Repo) -> bool:

@@ -1,6 +1,6 @@
 """What is to be landed."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from launcher.errors import LaunchError
@@ -53,6 +53,12 @@ def patches_between(repo: Repo, old: str, new: str) -> list[Patch]:
         patches.append(Patch(old, commit, message))
         old = commit
     return patches
+
+
+def trees_of(repo: Repo, commits: Collection[str]) -> dict[str, str]:
+    asked = "".join(f"{commit}^{{tree}}\n" for commit in commits)
+    trees = Git(repo.root).text("cat-file", "--batch-check=%(objectname)", stdin=asked.encode())
+    return dict(zip(commits, trees.splitlines(), strict=True))
 
 
 def undone(repo: Repo, base: str, landed: str, checkout: str) -> dict[str, Entry | None]:

@@ -64,6 +64,7 @@ def test_a_part_is_checked_by_itself_and_the_rest_can_follow(scene):
     scene.run([unit("a"), unit("b", check="test -f a.txt -a -f b.txt", after=["a"]), unit("c")])
 
     assert "exited 1" in scene.repo.launch("land", "--unit", "b", code=2).stderr
+    assert "Running" not in scene.repo.launch("land", "--unit", "a", "--branch", "checked-before").stderr
     scene.repo.launch("land", "--unit", "c")
     assert scene.repo.git("ls-files", "*.txt") == "c.txt"
     assert "partly landed" in scene.repo.launch("status").stdout
