@@ -12,8 +12,8 @@ from pathlib import Path
 
 from launcher.errors import LaunchError
 
-# Earlier clients do not report what a worker's compaction costs, so `max_usd` would miss it.
-OLDEST = (2, 1, 309)
+# Earlier clients lack MCP tasks, so a person could not talk to a lead while its batch runs.
+OLDEST = (2, 1, 317)
 
 
 def carried_client() -> Path | None:

@@ -130,7 +130,7 @@ class Command:
         probe = [self.argv[0], "--bare", "-p", "--setting-sources", "", "--settings", path]
         env = self.env | {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
         said = subprocess.run(probe, env=env, input="", capture_output=True, errors="replace").stderr
-        if "settings did not load" in said:
+        if re.search("settings (files )?did not load", said):
             faults = re.findall(r"settings\.json \((.+?)\): (.+)", said)
             raise LaunchError(
                 "--settings is not valid, so the client would drop launch's settings with it. Correct this:"

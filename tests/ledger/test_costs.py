@@ -59,7 +59,7 @@ def test_an_advisor_counts_once_for_a_worker_and_for_a_lead(scene):
 
 
 def test_a_workers_compaction_is_charged(scene):
-    """Clients before `binary.OLDEST` do not report it."""
+    """The client reports it only in its totals."""
 
     def script(request):
         if len(scene.api.requests) == 1:
