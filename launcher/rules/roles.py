@@ -18,7 +18,16 @@ _PINS = ("model", "effort", "tools", "disallowedTools", "protocol")
 # `allowed-tools` belongs to skills. The client ignores it in an agent file, and many carry it.
 _SPELT_RIGHT = (*_PINS, "name", "description", "allowed-tools", "allowedTools")
 # Keys that people write for a pin, and that no spelling distance would connect with it.
-_MISTAKEN = {"reasoningeffort": "effort", "effortlevel": "effort", "modelname": "model", "modelid": "model"}
+_MISTAKEN = {
+    **dict.fromkeys(("reasoningeffort", "effortlevel"), "effort"),
+    **dict.fromkeys(("modelname", "modelid"), "model"),
+    **dict.fromkeys(
+        ("deniedtools", "denytools", "blockedtools", "excludetools", "excludedtools", "forbiddentools"),
+        "disallowedTools",
+    ),
+}
+# What other agent tools call ours.
+_FOREIGN_TOOLS = {"shell": "Bash", "terminal": "Bash", "fetch": "WebFetch"}
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,7 @@ def parse_role(path: str, content: bytes) -> Role:
     _require_whole_header(path, document)
     header = _Header(path, text, frontmatter.fields(path, document.header))
     header.require_spelling()
+    _require_pins_once(path, document.header)
     tools = header.tools("tools")
     return Role(
         name=header.name(),
@@ -154,11 +164,19 @@ class _Header:
 
     def disallowed_tools(self) -> tuple[str, ...]:
         """A slip in this list would take nothing away, so it is refused."""
-        names = self.tools("disallowedTools") or ()
+        key, how = "disallowedTools", "List the tools with commas, as in `Bash, Write`."
+        value = self.values.get(key)
+        items = value if isinstance(value, list) else [value]
+        if not all(isinstance(item, str | None) for item in items):
+            raise self.problem(key, f"`{key}` takes only names. {how}")
+        names = self.tools(key) or ()
         for name in names:
-            meant = near_miss(name, COMMON_TOOLS, cutoff=0.75)
-            if meant and name not in (*COMMON_TOOLS, *_SIMILAR_TOOLS):
-                raise self.problem("disallowedTools", f"there is no tool `{name}`. Did you mean `{meant}`?")
+            if name in (*COMMON_TOOLS, *_SIMILAR_TOOLS):
+                continue
+            if not re.fullmatch(r"\W*[\w*-]+\W*|mcp__.+", name, re.ASCII):
+                raise self.problem(key, f"there is no tool `{name}`. {how}")
+            if meant := _FOREIGN_TOOLS.get(name.lower()) or near_miss(name, COMMON_TOOLS, cutoff=0.75):
+                raise self.problem(key, f"there is no tool `{name}`. Did you mean `{meant}`?")
         return names
 
 
@@ -175,6 +193,15 @@ def _why_unfenced(text: str) -> str:
     return (
         "the file does not open with frontmatter. Make `---` its first line, then `name` and `description`."
     )
+
+
+def _require_pins_once(path: str, header: str) -> None:
+    """YAML keeps only the last of two equal keys."""
+    for key in _PINS:
+        found = list(re.finditer(rf"(?m)^{key}:", header))
+        if len(found) > 1:
+            line = line_at(header, found[-1].start()) + 1
+            raise Problem(path, line, f"`{key}` is given twice, so the first is lost. Keep one.")
 
 
 def _require_whole_header(path: str, document: frontmatter.Document) -> None:

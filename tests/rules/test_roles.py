@@ -174,6 +174,22 @@ def test_a_slip_that_would_lose_a_restriction_is_refused(line, meant):
         parse_role("a.md", f"---\nname: a\ndescription: A.\n{line}\n---\n".encode())
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "disallowedTools: Shell",
+        "disallowedTools: Bash/Write/Edit",
+        "disallowedTools: Bash和Write",
+        "disallowedTools:\n  Bash: true",
+        "deniedTools: Bash",
+        "disallowedTools: Bash\ndisallowedTools: Write",
+    ],
+)
+def test_a_restriction_in_a_form_that_takes_nothing_away_is_refused(lines):
+    with pytest.raises(Problem, match=r"a\.md:[45]: "):
+        parse_role("a.md", f"---\nname: a\ndescription: A.\n{lines}\n---\n".encode())
+
+
 def test_a_chinese_comma_separates_tools():
     role = parse_role(
         "a.md", "---\nname: a\ndescription: A.\ndisallowedTools: Bash，Edit、Write\n---\n".encode()
