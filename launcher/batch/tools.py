@@ -94,7 +94,10 @@ def send_back(
 
 
 def land(run: Callable[[Land], Awaitable[str]], describe: Callable[[Land], str]) -> Tool[Land]:
-    description = "Merge a batch's result into the user's checkout. On a conflict nothing changes."
+    description = (
+        "Merge a batch's accepted work into the user's checkout, or put it on a new `branch`. "
+        "On a conflict, or if a check fails on what would be landed, nothing changes."
+    )
     return Tool("land", description, Land, run, Consent.EDIT, describe=describe)
 
 
@@ -106,7 +109,9 @@ def status(run: Callable[[OfUnitOrBatch], Awaitable[str]]) -> Tool[OfUnitOrBatch
 
 
 def tell(run: Callable[[Tell], Awaitable[str]]) -> Tool[Tell]:
-    return Tool("tell", "Correct the worker of a running unit.", Tell, run, Consent.SANDBOXED)
+    return Tool(
+        "tell", "Correct the worker of a unit that is running or waiting.", Tell, run, Consent.SANDBOXED
+    )
 
 
 def stop(run: Callable[[OfUnitOrBatch], Awaitable[str]]) -> Tool[OfUnitOrBatch]:
