@@ -337,4 +337,35 @@ class Maven(Reader):
     }
 
 
-READERS: tuple[type[Reader], ...] = (Pytest, Unittest, Jest, Node, Mocha, Cargo, Go, Maven)
+class CTest(Reader):
+    """Counted by the line for each test, since its summary takes a skipped test for a passed one."""
+
+    def __init__(self, tally: Tally) -> None:
+        super().__init__(tally)
+        self._ran = self._skipped = 0
+        self._failed = False
+
+    def _test_ends(self, line: Line) -> None:
+        outcome = line[1]
+        if outcome.startswith(("Skipped", "Not Run (Disabled)")):
+            self._skipped += 1
+            self._add(0, 1)
+        elif outcome.startswith("Not Run"):  # its program was not built
+            self._add(0)
+        else:
+            self._ran += 1
+            self._failed |= not outcome.startswith("Passed")
+            self._add(1, failed=self._failed)
+
+    def finish(self) -> None:
+        # --output-on-failure quotes the summary of whatever runner a failing test has called.
+        if self._failed:
+            self._tally.total = Count(self._ran, self._skipped)
+
+    LINES: ClassVar[Lines] = {
+        r" *\d+/\d+ Test +#\d+: .*?(?:\*\*\*|   (?=Passed ))(.*)": _test_ends,
+        r"No tests were found!!!": Reader._ran_nothing,
+    }
+
+
+READERS: tuple[type[Reader], ...] = (Pytest, Unittest, Jest, Node, Mocha, Cargo, Go, Maven, CTest)

@@ -65,6 +65,17 @@ RUNS = {
     ),
     "maven skipped": ("[INFO] Tests are skipped.\n", Count(0, 0)),
     "maven -q, which is silent when it passes": (f"[ERROR] {MAVEN}\n", None),
+    "ctest": (
+        "1/4 Test #1: a ....   Passed    0.00 sec\n2/4 Test #2: b ....***Skipped   0.00 sec\n"
+        "3/4 Test #3: c ....***Not Run   0.00 sec\n4/4 Test #4: d ....***Exception: SegFault  0.00 sec\n"
+        "1 failed, 9 passed in 0.1s\n",
+        Count(2, 1),
+    ),
+    "ctest nothing": ("No tests were found!!!\n", Count(0, 0)),
+    "maven in colour": (
+        "[\x1b[1;34mINFO\x1b[m] Results:\n[\x1b[1;31mERROR\x1b[m] \x1b[1;31m" + MAVEN + "\x1b[m\n",
+        Count(3, 2),
+    ),
     "prose": ("All 5 passed in time.\nOK\n  2 pending\n# pass 3\n", None),
     "quoted by cargo": (
         "---- b stdout ----\n" + CARGO.format("FAILED", 9, 1, 0) + CARGO.format("FAILED", 1, 1, 0),
