@@ -32,6 +32,12 @@ class Checks:
         self._ports = asyncio.Lock() if config.sandbox.local_ports else nullcontext()
 
     async def run(self, spec: CheckSpec) -> CheckResult:
+        result = await self._run_in_a_worktree(spec)
+        if isinstance(result, Failed) and self._workspaces.dependencies.copy_if_written_to(result.output):
+            return await self._run_in_a_worktree(spec)
+        return result
+
+    async def _run_in_a_worktree(self, spec: CheckSpec) -> CheckResult:
         async with self._workspaces.own(spec.place) as worktree:
             if obstacle := await self._workspaces.prepare(worktree, spec.commit):
                 return obstacle

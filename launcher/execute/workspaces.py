@@ -23,6 +23,7 @@ class Workspaces:
         self._sandbox = sandbox
         self._config = config
         self.sandboxed = sandbox.enabled
+        self.dependencies = pool.dependencies
         self._shared: dict[str, tuple[Worktree, AsyncExitStack]] = {}
         self._readers: Counter[str] = Counter()
         self._opening_shared = asyncio.Lock()

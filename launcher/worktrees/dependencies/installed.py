@@ -4,13 +4,14 @@ import os
 import shutil
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
+from launcher.places import cache_home
 from launcher.repo.files import lineage, owner, version_of
 from launcher.repo.git import Git, Repo
-from launcher.worktrees.dependencies.node import NodeModules
+from launcher.worktrees.dependencies.node import NodeModules, failed_to_write_a_package
 from launcher.worktrees.dependencies.python import Python
 from launcher.worktrees.dependencies.relocation import Relocation
 from launcher.worktrees.extras import Extra
@@ -50,6 +51,8 @@ class Installed:
     def dependencies(self, layout: Layout, *, copy: bool) -> Iterator[Extra]:
         moved = Relocation(dict.fromkeys(self.repo.checkouts, layout.worktree), copy, layout.seen)
         yield from (python.as_extra(path, moved) for path, python in self.pythons.items())
+        if _note_to_copy(self.repo).exists():
+            moved = replace(moved, copy=True)
         yield from self.node.extras(moved, layout.shadow)
 
     def files(self) -> Iterator[Extra]:
@@ -80,6 +83,16 @@ class DependencyFinder:
     def last_found(self) -> Installed:
         """As at the latest reset, without a look at every folder of the checkout."""
         return self._installed if self._version else self.installed()
+
+    def copy_if_written_to(self, failed_output: str) -> bool:
+        """Whether a command failed because linked Node packages are read-only. Resets then give copies.
+
+        `vitest --typecheck`, `prisma generate` and `patch-package` write into what is installed.
+        """
+        if not failed_to_write_a_package(failed_output):
+            return False
+        _note_to_copy(self._repo).touch()
+        return True
 
     @cached_property
     def _active(self) -> Python | None:
@@ -133,6 +146,11 @@ class DependencyFinder:
         if active and active not in venvs.values() and any(map(active.depends_on, self._repo.checkouts)):
             return {_OUTSIDE_VENV: active, **pythons}
         return pythons
+
+
+def _note_to_copy(repo: Repo) -> Path:
+    """It lies with the repository's worktrees, so that later batches need not find out again."""
+    return cache_home() / "worktrees" / repo.key / ".copy-node-modules"
 
 
 def _parent(path: str) -> str:

@@ -6,13 +6,14 @@ lead to a shadow of node_modules, made of hard links and kept beside the worktre
 """
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from launcher.repo.files import remove, version_of, write_whole
+from launcher.repo.files import behind_link, remove, version_of, write_whole
 from launcher.worktrees.dependencies.relocation import Relocation
 from launcher.worktrees.extras import Extra
 
@@ -21,6 +22,13 @@ _MANAGERS_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", "
 _CACHES = frozenset({".cache", ".tmp", ".vite", ".vite-temp", ".vitest"})
 # Bundlers that will not follow a link out of the project.
 _REFUSE_LINKS = ("next", "metro", "react-native")
+_REFUSED_WRITE = re.compile(r"EROFS|EPERM|read-only file system|operation not permitted", re.IGNORECASE)
+# vitest rewrites these at each run, and a copy in which a file has changed must be made again.
+_LEFT_BY_RUNS = ("vitest/dist/*.tsbuildinfo", ".pnpm/vitest@*/node_modules/vitest/dist/*.tsbuildinfo")
+
+
+def failed_to_write_a_package(output: str) -> bool:
+    return any("node_modules/" in line and _REFUSED_WRITE.search(line) for line in output.splitlines())
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,10 @@ class NodeModules:
     def _place(self, path: str, outer: Relocation, shadow: Path, version: str, target: Path) -> None:
         source = (self.checkout / path).resolve()
         moved = outer.and_first({source: target})
-        if outer.copy or not self._has_workspaces(outer):
+        if outer.copy:
+            _mirror(source, source, target, moved)
+            _remove_leftovers(target)
+        elif not self._has_workspaces(outer):
             _mirror(source, source, target, moved)
         else:
             self._cast(shadow, version, outer)
@@ -87,6 +98,12 @@ def _mirror(source: Path, lender: Path, target: Path, moved: Relocation) -> None
             _mirror(entry, lender / name, target / name, moved)
         else:
             moved.borrow(lender / name, target / name)
+
+
+def _remove_leftovers(copy: Path) -> None:
+    for file in [file for pattern in _LEFT_BY_RUNS for file in copy.glob(pattern)]:
+        if not behind_link(copy, str(file.relative_to(copy))):
+            file.unlink()
 
 
 def _hard_link(source: str, target: str) -> None:
