@@ -16,9 +16,7 @@ from launcher.worktrees.safe_git import SAFE_FILTERS
 
 def filtered(repo: Repo, result: Result) -> Result:
     """The result as `git add` in the checkout would have stored it."""
-    settings = Git(repo.root).fields("config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
-    drivers = {name.removeprefix("filter.").rpartition(".")[0] for name in settings}
-    drivers = {name for name in drivers if not name.startswith(SAFE_FILTERS)}
+    drivers = _configured_drivers(repo)
     if not drivers:
         return result
     changed = {change.path for patch in result.patches for change in changes(repo, patch.old, patch.new)}
@@ -31,7 +29,7 @@ def filtered(repo: Repo, result: Result) -> Result:
     def cleaned(path: str, entry: Entry) -> Entry:
         if entry.blob in stored_blobs or entry == result.given.get(path) or not entry.is_file:
             return entry
-        is_decoded = any(f"filter.{driver_of[path]}.{way}" in settings for way in ("smudge", "process"))
+        is_decoded = drivers[driver_of[path]] & {"smudge", "process"}
         if stored[path] and is_decoded:
             problem = f"A worker saw only what the filter `{driver_of[path]}` stores, and changed"
             raise refusal(problem, [path], "Make that change yourself, and land the other units with --unit.")
@@ -42,11 +40,21 @@ def filtered(repo: Repo, result: Result) -> Result:
     @cache
     def clean_tree(tree: str) -> str:
         entries = entries_at(repo, tree, driver_of)
-        return with_entries(
-            repo, tree, {path: cleaned(path, entry) for path, entry in entries.items() if entry}
-        )
+        replacements = {path: cleaned(path, entry) for path, entry in entries.items() if entry}
+        return with_entries(repo, tree, replacements)
 
     return result.with_trees(clean_tree) if driver_of else result
+
+
+def _configured_drivers(repo: Repo) -> dict[str, set[str]]:
+    """The filters that do not run in a worktree, each with the keys that it has, such as `clean`."""
+    drivers: dict[str, set[str]] = {}
+    settings = Git(repo.root).fields("config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
+    for setting in settings:
+        name, _, key = setting.removeprefix("filter.").rpartition(".")
+        if not name.startswith(SAFE_FILTERS):
+            drivers.setdefault(name, set()).add(key)
+    return drivers
 
 
 def _drivers_of(git: Git, paths: Collection[str], drivers: Collection[str], *options: str) -> dict[str, str]:

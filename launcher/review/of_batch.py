@@ -127,12 +127,16 @@ def _merged(repo: Repo, batch: BatchRecord, tree: StoredTree, words: str) -> dic
     secrets = set(tree.read(secret).values()) - {b""}
     paths = [path for path in paths if path not in secret]
 
-    others = [path for path in paths if path not in named]
-    texts = tree.read(others[:_MOST_IN_TREE], _LARGEST_IN_TREE)
-    texts = {path: content for path, content in texts.items() if b"\0" not in content}
     files = {f"files/{path}": content for path, content in tree.read(named.intersection(paths)).items()}
-    files |= {TREE + path: content for path, content in texts.items()}
-    if left_out := [path for path in others if path not in texts]:
+    files |= _searchable(tree, [path for path in paths if path not in named])
+    return {name: content for name, content in files.items() if content not in secrets}
+
+
+def _searchable(tree: StoredTree, paths: list[str]) -> dict[str, bytes]:
+    """The text files under TREE, and a list of the others."""
+    contents = tree.read(paths[:_MOST_IN_TREE], _LARGEST_IN_TREE)
+    files = {TREE + path: content for path, content in contents.items() if b"\0" not in content}
+    if left_out := [path for path in paths if TREE + path not in files]:
         about = f"These files are binary, too large or too many for {TREE}, and no search covers them:"
         files["left-out.txt"] = os.fsencode("\n".join([about, *left_out]))
-    return {name: content for name, content in files.items() if content not in secrets}
+    return files

@@ -53,9 +53,11 @@ class Folder:
         roles = [role for role in roles if PurePosixPath(role.path).stem == name] or roles
         if len({self.files[role.path] for role in roles}) > 1:
             return self.name_taken(roles[1], by=roles[0])
+        if found:
+            return roles[0] if roles else found[0]
         # A file named after the role counts as its broken definition, or a fallback would hide the fault.
-        broken = [self.parse(path) for path in likely if PurePosixPath(path).stem == name]
-        return next(iter([*roles, *found, *(each for each in broken if isinstance(each, Problem))]), None)
+        namesakes = [self.parse(path) for path in likely if PurePosixPath(path).stem == name]
+        return next((each for each in namesakes if isinstance(each, Problem)), None)
 
     @cached_property
     def _by_written_name(self) -> dict[str, list[str]]:

@@ -192,19 +192,29 @@ def _only_searched(case: Case, review: Review) -> list[str]:
     return adversary.unseen(uncited) if adversary.finished and not adversary.unopened(uncited) else []
 
 
+def _unfinished_roles(review: Review) -> list[str]:
+    causes = {role: stage.cause for role, stage in review.stages.items() if not stage.finished}
+    return [f"{role}: {cause}" if cause else role for role, cause in causes.items()]
+
+
+def _lost_items(review: Review) -> list[str]:
+    """A note of the baseline's is only a guide, so the loss of one leaves nothing unreviewed."""
+    stages = [review.stages[role] for role in ("checker", "adversary", "signer")]
+    blanks = [blank for stage in stages for blank in stage.blanks.values()]
+    return [f"{blank.subject} ({blank.faults[0]})" for blank in blanks if blank.lost]
+
+
+def _lost_lookups(review: Review) -> list[str]:
+    answered = {lookup.asked for lookup in review.lookups if lookup.answered}
+    return [f"{lookup.asked} ({lookup.error})" for lookup in review.lookups if lookup.asked not in answered]
+
+
 def _gaps(case: Case, review: Review, unchecked: list[Stretch], set_aside: list[Stretch]) -> Iterator[Gap]:
     stages = review.stages
-    unfinished = {role: stage.cause for role, stage in stages.items() if not stage.finished}
-    yield Gap(
-        kind="role", items=[f"{role}: {cause}" if cause else role for role, cause in unfinished.items()]
-    )
+    yield Gap(kind="role", items=_unfinished_roles(review))
     yield Gap(kind="work", items=list(case.work.gaps))
-    # A note of the baseline's is only a guide, so the loss of one leaves nothing unreviewed.
-    blanks = (blank for role in ("checker", "adversary", "signer") for blank in stages[role].blanks.values())
-    yield Gap(kind="blank", items=[f"{blank.subject} ({blank.faults[0]})" for blank in blanks if blank.lost])
-    answered = {lookup.asked for lookup in review.lookups if lookup.answered}
-    lost = [lookup for lookup in review.lookups if lookup.asked not in answered]
-    yield Gap(kind="lookup", items=[f"{lookup.asked} ({lookup.error})" for lookup in lost])
+    yield Gap(kind="blank", items=_lost_items(review))
+    yield Gap(kind="lookup", items=_lost_lookups(review))
     # Headings and greetings never outweigh the claims, so this is a checker that has waved the work through.
     claimed = sum(len(claim.quote) for claim in review.claims.values())
     if sum(len(each.text) for each in set_aside) > max(claimed, _FRONT_MATTER):

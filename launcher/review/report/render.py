@@ -189,11 +189,13 @@ def _pieces(report: Report, text: str) -> Iterator[Piece]:
     others |= {each.span: "unchecked" for each in report.unchecked}
     spans = [*others, *(claim.span for claim in report.claims)]
     worst_first = sorted(report.claims, key=lambda claim: VERDICTS.index(claim.verdict))
-    for start, end in pairwise(sorted({0, len(text), *(edge for span in spans for edge in span)})):
-        if over := [claim for claim in worst_first if claim.span[0] <= start < claim.span[1]]:
-            yield Piece(
-                text[start:end], over[0].verdict, over[0], [each for each in over if each.span[1] == end]
-            )
+    edges = {0, len(text)}.union(*spans)
+    for start, end in pairwise(sorted(edges)):
+        covering = [claim for claim in worst_first if claim.span[0] <= start < claim.span[1]]
+        if covering:
+            worst = covering[0]
+            ending_here = [claim for claim in covering if claim.span[1] == end]
+            yield Piece(text[start:end], worst.verdict, worst, ending_here)
         else:
             kind = next((kind for span, kind in others.items() if span[0] <= start < span[1]), "")
             yield Piece(text[start:end], kind, None, [])
