@@ -23,4 +23,4 @@ async def require_passing(
         executor.require_ready()
         result = await checker.verdict(CheckSpec(commit, command))
         if isinstance(result, Failed):
-            raise CheckFailed(f"On what would be landed, {result.summary}:\n\n{tail(result.output, 2000)}")
+            raise CheckFailed(f"On what would be landed, {result.summary}.\n\n{tail(result.output, 2000)}")

@@ -17,6 +17,7 @@ _UNDER_WAY = {
     "REVERT_HEAD": "revert",
     "rebase-apply": "rebase",
     "rebase-merge": "rebase",
+    "sequencer": "cherry-pick or revert",
     "BISECT_LOG": "bisection",
 }
 _AGAIN = "then land again"
@@ -91,6 +92,8 @@ def _require_nothing_under_way(repo: Repo) -> None:
     for name, operation in _UNDER_WAY.items():
         if (git_dir / name).exists():
             raise Refusal(f"A {operation} is under way.", f"Finish it, or {_ELSEWHERE}.")
+    if repo.git("ls-files", "--unmerged"):  # `stash pop` and `merge --squash` leave no other sign
+        raise Refusal("Your checkout has unresolved conflicts.", f"Resolve them, or {_ELSEWHERE}.")
 
 
 def _wrong_branch(now: Base, base: Base) -> Refusal:

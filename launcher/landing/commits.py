@@ -79,10 +79,11 @@ def _approved(repo: Repo, message: str) -> str:
         file.write_text(f"{message.rstrip()}\n", encoding="utf-8", errors="replace")
         command = ["git", "hook", "run", "--ignore-missing", "commit-msg", "--", str(file)]
         hook = subprocess.run(command, cwd=repo.root, stdin=subprocess.DEVNULL, capture_output=True)
-        if hook.returncode:
-            said = tail((hook.stdout + hook.stderr).decode(errors="replace").strip(), 2000)
-            raise Refusal(
-                f"The commit-msg hook refused `{message.splitlines()[0]}`:\n{said}",
-                "Add `--message TEXT` to land the work as one commit with your own message.",
-            )
-        return file.read_text(encoding="utf-8", errors="replace")
+        approved = file.read_text(encoding="utf-8", errors="replace")
+    if hook.returncode or not approved.strip():  # git takes an empty message as a refusal too
+        said = tail((hook.stdout + hook.stderr).decode(errors="replace").strip(), 2000)
+        raise Refusal(
+            f"The commit-msg hook refused `{message.splitlines()[0]}`.\n{said}".rstrip(),
+            "Add `--message TEXT` to land the work as one commit with your own message.",
+        )
+    return approved

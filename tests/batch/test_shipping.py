@@ -143,6 +143,8 @@ def test_a_checkout_that_lacks_the_attributes_lands_no_plain_text_on_a_branch(sc
 
 def test_the_commit_msg_hook_may_refuse_or_edit_a_message(scene):
     scene.run([unit("a")])
+    script(scene.repo.path / ".git/hooks/commit-msg", ': > "$1"')
+    assert "hook refused" in scene.repo.launch("land", code=2).stderr
     script(scene.repo.path / ".git/hooks/commit-msg", 'grep -q ^feat: "$1" && echo "Change-Id: 1" >> "$1"')
 
     assert "hook refused `Create a.txt`" in scene.repo.launch("land", code=2).stderr

@@ -151,6 +151,10 @@ def test_uncommitted_changes_outside_a_sparse_checkout_are_written_out(repo, bat
         ("git switch -qc other", "this checkout is on other"),
         ("git switch -q --detach", "a detached HEAD"),
         ("GIT_SEQUENCE_EDITOR='sed -i 1ibreak' git rebase -qi HEAD~", "A rebase is under way"),
+        (
+            "echo 1 > x; git add x; git stash -q; echo 2 > x; git add x; git commit -qm x; ! git stash pop",
+            "unresolved conflicts",
+        ),
     ],
 )
 def test_nothing_is_written_into_another_branch_or_a_rebase(repo, batch, meanwhile, cause):
