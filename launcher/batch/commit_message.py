@@ -2,7 +2,6 @@
 
 import os
 import re
-import textwrap
 
 from launcher.ledger.records import SessionRecord, UnitRecord
 from launcher.ledger.store import Ledger
@@ -26,25 +25,21 @@ _ADDRESS = re.compile(r"(?:You are|You're|You will be) ")
 
 
 def commit_message(ledger: Ledger, unit: UnitRecord, prefix: str = "") -> str:
-    subject, task = subject_of(unit), Redactor(os.environ)(unit.task).strip()
-    opening, *rest = _FIRST_BREAK.split(task.lstrip(_MARKUP), maxsplit=1)
-    told = "".join(rest).strip() if opening == subject else task
-    # Indented, so that no line of the task can pass for a trailer or a patch.
-    body = textwrap.indent(cut(told, 2000), "  ") + "\n\n" if told else ""
+    """The task stays in the ledger. Commits are published, and no search finds every secret in a task."""
     trailers = {"Launch-Unit": f"{unit.batch}/{unit.id}", "Launch-Role": unit.role}
     if session := ledger.get(SessionRecord, id=unit.session):
         trailers["Launch-Role"] = session.role
         trailers["Launch-Model"] = str(session.model or session.pinned_model)
         trailers["Launch-Protocol"] = str(session.protocol_version)
-    return f"{prefix}{subject}\n\n{body}" + "\n".join(f"{name}: {value}" for name, value in trailers.items())
+    lines = [f"{name}: {value}" for name, value in trailers.items()]
+    return "\n".join([prefix + subject_of(unit), "", *lines])
 
 
 def subject_of(unit: UnitRecord) -> str:
     """Its title, or else the first sentence that says what is to be done."""
-    redact = Redactor(os.environ)
     if unit.title:
-        return redact(unit.title)
-    task = redact(unit.task)
+        return publishable(unit.title)
+    task = publishable(unit.task)
     if label := _THE_TASK.search(task):
         task = task[label.end() :]
     elif label := _SETTING.match(task.lstrip()):
@@ -55,3 +50,8 @@ def subject_of(unit: UnitRecord) -> str:
         if words and not _ADDRESS.match(words):
             return cut(words, _SUBJECT_CHARACTERS, "...")
     return unit.id
+
+
+def publishable(text: str) -> str:
+    """Without the environment's secrets, or those that the text gives away, as `password=…` does."""
+    return Redactor({**os.environ, "TEXT": text})(text)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from launcher.batch.commit_message import subject_of
+from launcher.batch.commit_message import publishable, subject_of
 from launcher.batch.table import Row, Table
 from launcher.wording import cut
 
@@ -41,7 +41,7 @@ def body(table: Table, rows: Sequence[Row]) -> str:
 
 def _cell(text: str) -> str:
     """As code, in which GitHub reads no markup, mention or closing keyword."""
-    words = cut(" ".join(text.split()), 300).replace("|", "\\|")
+    words = cut(" ".join(publishable(text).split()), 300).replace("|", "\\|")
     ticks = _more_ticks_than(words, 1)
     return f"{ticks} {words} {ticks}" if words else ""
 

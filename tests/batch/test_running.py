@@ -125,24 +125,22 @@ def test_clean_keeps_unlanded_work_unless_it_is_named(scene, home):
 
 
 @pytest.mark.parametrize(
-    ("task", "message"),
+    ("task", "subject"),
     [
-        ("# Add a file\n\nCall it a.txt.", "Add a file\n\n  Call it a.txt."),
-        ("Add a.txt, e.g. with touch. Keep it empty.", "Add a.txt, e.g. with touch\n\n  Keep it empty."),
-        ("x" * 80, f"{'x' * 69}...\n\n  {'x' * 80}"),
-        (
-            "# Context\nWe have none.\n# Task\nAdd a.txt",
-            "Add a.txt\n\n  # Context\n  We have none.\n  # Task\n  Add a.txt",
-        ),
-        ("Context: none.\n\nAdd a.txt", "Add a.txt\n\n  Context: none.\n\n  Add a.txt"),
-        ("You are a coder. Add a.txt", "Add a.txt\n\n  You are a coder. Add a.txt"),
+        ("# Add a file\n\nCall it a.txt.", "Add a file"),
+        ("Add a.txt, e.g. with touch. The password is hunter2.", "Add a.txt, e.g. with touch"),
+        ("x" * 80, f"{'x' * 69}..."),
+        ("# Context\nWe have none.\n# Task\nAdd a.txt", "Add a.txt"),
+        ("Context: none.\n\nAdd a.txt", "Add a.txt"),
+        ("You are a coder. Add a.txt", "Add a.txt"),
         ("Use ghp_" + "a1" * 18, "Use [redacted]"),
+        ("Use postgres://app:Tr0ub4dor@db/app", "Use postgres://app:[redacted]@db/app"),
     ],
-    ids=["heading", "sentences", "long", "sections", "context", "address", "secret"],
+    ids=["heading", "sentences", "long", "sections", "context", "address", "key", "password"],
 )
-def test_a_commits_subject_is_the_first_sentence_of_its_task(task, message):
+def test_a_commit_says_only_the_first_sentence_of_its_task(task, subject):
     written = commit_message(Ledger(None), UnitRecord("batch", "a", "sonnet-worker", task))
-    assert written.startswith(f"{message}\n\nLaunch-Unit: batch/a\n")
+    assert written.startswith(f"{subject}\n\nLaunch-Unit: batch/a\n")
 
 
 def test_a_piped_watch_follows_a_batch_to_its_end(scene):
