@@ -24,6 +24,10 @@ _MISSING = re.compile(
     r"|failed to) (find|open|read|load|access|resolve|stat)|not permitted|FileNotFound|NoSuchFile",
     re.IGNORECASE,
 )
+_NOT_IMPORTED = re.compile(
+    r"""(?:No module named|cannot import name|Cannot find module|(?:not|Can't|Failed to) resolve(?: import)?)"""
+    r""" ['"]([^'"]+)['"]"""
+)
 _READ_ONLY = re.compile(r"read-only file system|EROFS|not permitted", re.IGNORECASE)
 _NO_NETWORK = re.compile(
     r"could(n't| not) resolve host|name resolution|name or service not known|EAI_AGAIN|ENOTFOUND|dns error"
@@ -50,6 +54,10 @@ def _hidden(path: str) -> str:
     return f"The sandbox hides {path}. {_line_that_opens('readable', path)}"
 
 
+def _ignored(path: str) -> str:
+    return f"Git ignores {path}, so worktrees lack it. To copy it in, list it in {INCLUDE}."
+
+
 @dataclass(frozen=True)
 class Hints:
     policy: Policy
@@ -59,6 +67,9 @@ class Hints:
     def about(self, output: str) -> list[str]:
         lines = [line[:_LONGEST_LINE] for line in output.splitlines()]
         hints = [hint for line in lines if _MISSING.search(line) for hint in self._about_missing_files(line)]
+        hints += [
+            hint for name in sorted(set(_NOT_IMPORTED.findall(output))) for hint in self._about_module(name)
+        ]
         hints += [hint for line in lines if _UNSET.search(line) for hint in self._about_variables(line)]
         if self.layout.sandboxed:
             hints += [hint for line in lines if _READ_ONLY.search(line) for hint in self._about_writing(line)]
@@ -81,19 +92,27 @@ class Hints:
 
     def about_skipped_tests(self, skipped: int) -> list[str]:
         """Tests often skip themselves for want of a generated file that git ignores."""
-        checkout, worktree = self.policy.repo.root, self.layout.worktree
-        ignored = sorted(self.policy.dependencies.last_found().ignored)
-        absent = [
-            path
-            for path in ignored
-            if not os.path.lexists(worktree / path) and may_be_test_input(checkout, path)
-        ]
+        absent = self._absent_inputs()
         if not absent:
             return []
         return [
             f"{counted(skipped, 'test')} skipped. If they need what git ignores "
             f"({listing(absent, 3)}), list that in {INCLUDE}"
         ]
+
+    def _absent_inputs(self) -> list[str]:
+        """What git ignores in the checkout and the worktree lacks, but for caches and clutter."""
+        checkout, worktree = self.policy.repo.root, self.layout.worktree
+        ignored = sorted(self.policy.dependencies.last_found().ignored)
+        absent = [path for path in ignored if not os.path.lexists(worktree / path)]
+        return [path for path in absent if may_be_test_input(checkout, path)]
+
+    def _about_module(self, name: str) -> Iterator[str]:
+        """Generated code and compiled extensions are imported by a name, which is no path."""
+        parts = re.split(r"[./]", name)
+        for path in self._absent_inputs():
+            if os.path.basename(path).partition(".")[0] in parts:
+                yield _ignored(path)
 
     def _is_hidden(self, path: Path) -> bool:
         real = existing(path)
@@ -105,7 +124,7 @@ class Hints:
             if checkout in path.parents and path.exists():
                 name = str(path.relative_to(checkout))
                 if owner(name, ignored) and not os.path.lexists(self.layout.worktree / name):
-                    yield f"Git ignores {name}, so worktrees lack it. To copy it in, list it in {INCLUDE}."
+                    yield _ignored(name)
             elif self._is_hidden(path):
                 yield _hidden(self._as_written(path))
 

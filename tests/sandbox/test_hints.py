@@ -12,12 +12,13 @@ from tests.sandbox.conftest import write
 def test_each_cause_gets_its_line_and_an_ordinary_failure_gets_none(site, home, serve, monkeypatch):
     write(home / "data/set.csv", "")
     write(home / ".ssh/id_rsa", "")
-    site.checkout.write({"config.local.yml": ""})
+    site.checkout.write({"config.local.yml": "", "_speedups.local.so": ""})
     monkeypatch.setenv("STRIPE_KEY", "hush")
     port = serve().server_port
     expected = {
         f"cat: {home}/data/set.csv: No such file or directory": 'readable = ["~/data/set.csv"]',
         "cat: config.local.yml: No such file or directory": "list it in .worktreeinclude",
+        "ModuleNotFoundError: No module named 'app._speedups'": "Git ignores _speedups.local.so",
         "request to https://npm.example.org/x failed: EAI_AGAIN": 'hosts = ["npm.example.org"]',
         f"Error: connect ECONNREFUSED 127.0.0.1:{port}": f"local_ports = [{port}]",
         "touch: cannot touch '/usr/share/x': Read-only file system": 'writable = ["/usr/share"]',

@@ -105,9 +105,10 @@ def test_a_linked_checkout_that_shares_the_main_ones_venv_imports_the_worktrees_
     assert_runs_own_code(worktree, "runner")
 
 
-def test_what_installing_wrote_into_the_source_comes_along(repo, lease):
-    repo.commit({".gitignore": "_version.py\n*.egg-info\n", "app/__init__.py": "from ._version import v"})
-    repo.write({"app/_version.py": "v = 1", "app.egg-info/PKG-INFO": "Name: app\nVersion: 2\n"})
+@pytest.mark.parametrize("name", ["_version", "version", "__version__"])
+def test_what_installing_wrote_into_the_source_comes_along(repo, lease, name):
+    repo.commit({".gitignore": f"{name}.py\n*.egg-info\n", "app/__init__.py": f"from .{name} import v"})
+    repo.write({f"app/{name}.py": "v = 1", "app.egg-info/PKG-INFO": "Name: app\nVersion: 2\n"})
     code = "import app, importlib.metadata as m; print(app.v, m.version('app'))"
     assert shell(lease(), f'python -c "{code}"').stdout == "1 2\n"
 

@@ -1,6 +1,7 @@
 """Find what the user has installed in the checkout, and notice when that changes."""
 
 import os
+import re
 import shutil
 import threading
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from launcher.worktrees.layout import Layout
 INCLUDE = ".worktreeinclude"
 _USUAL_VENVS = (".venv", "venv")
 _OUTSIDE_VENV = ".launch-venv"
+_VERSION_FILE = re.compile(r"(\w*_)?version(_\w*)?\.py|__about__\.py")
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,7 @@ class DependencyFinder:
     def _included(self, ignored: set[str]) -> set[str]:
         root = self._repo.root
         # Installing a Python project writes these into its source, and it does not run without them.
-        included = {path for path in ignored if Path(path).name == "_version.py"}
+        included = {path for path in ignored if _VERSION_FILE.fullmatch(os.path.basename(path))}
         metadata = (path for path in ignored if path.endswith(".egg-info"))
         included |= {f"{path}/{each.name}" for path in metadata for each in (root / path).glob("*")}
         if (root / INCLUDE).is_file():
