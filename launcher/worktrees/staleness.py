@@ -23,7 +23,6 @@ _DESCRIBES_THE_BUILD = re.compile(
 )
 _PROSE = (".md", ".rst", ".adoc")
 _COMPILED_ALONE = (".c", ".cc", ".cpp", ".cxx", ".m", ".java", ".kt", ".scala", ".ts", ".tsx")
-_INCLUDED = (".h", ".hh", ".hpp", ".hxx", ".inc", ".in")
 
 
 @dataclass(frozen=True)
@@ -54,10 +53,8 @@ class Difference:
         return redescribed or any(not path.endswith(_PROSE) for path in set(self.deleted) - set(given_tests))
 
     def spoils_an_unknown_build(self) -> bool:
-        """A header or a data file may be an input that no rule names."""
-        if self.deleted or any(path.endswith(_INCLUDED) for path in self.added):
-            return True
-        return any(not path.endswith(_PROSE + _COMPILED_ALONE) for path in self.modified)
+        """A header, a data file or even a README may be an input that no rule names."""
+        return bool(self.deleted) or len(self.sources) < len(self.written)
 
     def was_compiled(self, products: Iterable[str]) -> bool:
         """Whether each changed source file has a product of its own among these, as `a.c` has `a.o`."""

@@ -59,7 +59,17 @@ def test_caches_come_along_and_what_a_test_left_does_not(made):
     assert not (worktree.path / "test.log").exists()
 
 
-@pytest.mark.parametrize("edit", ["echo 2 > value.h", "rm big.c", "echo >> Makefile", "touch other.h"])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "echo 2 > value.h",
+        "rm big.c",
+        "echo >> Makefile",
+        "touch other.h",
+        "touch table.csv",
+        "echo >> README.md",
+    ],
+)
 def test_a_change_that_make_might_overlook_gets_a_cold_build(made, edit):
     worktree, _ = made(edit)
     assert not (worktree.path / "build").exists()
