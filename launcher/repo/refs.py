@@ -52,6 +52,10 @@ def read_ref(repo: Repo, ref: str) -> str | None:
     return resolve(repo, f"{real[1]}^{{commit}}") if real else found
 
 
+def delete_ref(repo: Repo, ref: str) -> None:
+    _update(repo, [ref], [f"delete {ref}", ""])
+
+
 def delete_refs(repo: Repo, prefix: str) -> None:
     """Delete every ref whose name starts with `prefix`."""
     folder = prefix.rpartition("/")[0]

@@ -1,12 +1,11 @@
 """Keep a folder at exactly one commit plus its extras, redoing only what was disturbed."""
 
-import json
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from launcher.repo.files import behind_link, lineage, owner, prune, remove, status, write_whole
+from launcher.repo.files import behind_link, lineage, owner, prune, remove, status
 from launcher.worktrees.extras import Extra
 from launcher.worktrees.inventory import Inventory
 from launcher.worktrees.switch import Step
@@ -38,20 +37,11 @@ class Contents:
     """The command whose products are among the extras."""
     seen_at: str = ""
     """The path that its links and scripts were made for."""
+    is_new: bool = False
+    """It has not been reset since all its files were written."""
+    stored_with_crlf: list[str] = field(default_factory=list)
+    """Files that git calls changed, because they were stored before .gitattributes came."""
     inventory: Inventory = field(default_factory=Inventory)
-
-    @classmethod
-    def read(cls, path: Path) -> "Contents | None":
-        try:
-            fields = json.loads(path.read_bytes())
-        except (FileNotFoundError, ValueError):
-            return None
-        if "supplies" in fields:  # as release 0.1 called them
-            fields["extras"] = fields.pop("supplies")
-        return cls(**fields | {"inventory": Inventory(**fields["inventory"])})
-
-    def write(self, path: Path) -> None:
-        write_whole(path, json.dumps(vars(self) | {"inventory": vars(self.inventory)}).encode())
 
     def can_take(self, steps: Iterable[Step]) -> bool:
         """Whether changing just these files gives what a new worktree would hold."""

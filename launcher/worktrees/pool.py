@@ -14,6 +14,7 @@ from launcher.terminal import say
 from launcher.worktrees.dependencies.installed import DependencyFinder
 from launcher.worktrees.layout import Layout
 from launcher.worktrees.private_git import PrivateGit
+from launcher.worktrees.record import Record
 from launcher.worktrees.warm import WarmBuilds
 from launcher.worktrees.worktree import Saved, Worktree
 
@@ -31,6 +32,7 @@ class Pool:
         self._repo, self._sandboxed = repo, sandboxed
         self.dependencies = DependencyFinder(repo)
         self._private_git = PrivateGit(repo)
+        self._records: dict[Path, Record] = {}
         self._unsaved: set[Path] = set()
         # Some tools name a project after its folder, so worktrees take the checkout's name.
         name = repo.common_dir.name.removesuffix(".git") or repo.common_dir.parent.name
@@ -87,7 +89,8 @@ class Pool:
         if lock is None:
             return None
         layout = Layout(slot / self._name, self._sandboxed)
-        worktree = Worktree(self._repo, layout, lock, self.dependencies, self._private_git)
+        record = self._records.setdefault(slot, Record(layout.records / "contents.json"))
+        worktree = Worktree(self._repo, layout, lock, record, self.dependencies, self._private_git)
         try:
             worktree.rescue()
         except BaseException as error:

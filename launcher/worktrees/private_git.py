@@ -7,14 +7,15 @@ command works, and none can change the user's repository or read a sign-in. The 
 import os
 import re
 import shutil
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
 from launcher.repo.files import remove, version_of
 from launcher.repo.git import Git, Repo
 from launcher.secrets import secrets_in
+from launcher.worktrees.contents import Contents
 from launcher.worktrees.layout import Layout
-from launcher.worktrees.switch import disturbed
 
 _NOT_COPIED = re.compile(
     r"""
@@ -44,9 +45,10 @@ class PrivateGit:
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
         self._template: _Template | None = None
+        self._reading = threading.Lock()
 
-    def create(self, layout: Layout, git: Git, index: Path, commit: str, head: str) -> None:
-        """`index` and the worktree hold `commit`. What that adds to `head` shows as unstaged changes."""
+    def create(self, layout: Layout, git: Git, index: Path, contents: Contents, head: str) -> None:
+        """`index` and the worktree hold `contents`. What those add to `head` shows as unstaged changes."""
         folder, common, template = layout.git_dir, self._repo.common_dir, self._current_template()
         remove(folder)
         for name in ("objects/info", "refs", "info"):
@@ -61,10 +63,10 @@ class PrivateGit:
         if (common / "git-crypt/keys").is_dir():
             shutil.copytree(common / "git-crypt/keys", folder / "git-crypt/keys")
         _append(folder / "info/exclude", template.global_ignores)
-        _append(folder / "info/attributes", _leave_line_ends_alone(git))
+        _append(folder / "info/attributes", _leave_line_ends_alone(contents.stored_with_crlf))
 
         shutil.copy2(index, folder / "index")
-        if head != commit:
+        if head != contents.commit:
             git.with_index(folder / "index").run("read-tree", "--reset", head)
 
         layout.home.mkdir(exist_ok=True)
@@ -74,9 +76,10 @@ class PrivateGit:
     def _current_template(self) -> _Template:
         watched = ("config", "packed-refs", "reftable", *_REFS)
         version = version_of(self._repo.common_dir / name for name in watched)
-        if self._template is None or self._template.version != version:
-            self._template = _read_template(self._repo, version)
-        return self._template
+        with self._reading:
+            if self._template is None or self._template.version != version:
+                self._template = _read_template(self._repo, version)
+            return self._template
 
 
 def _read_template(repo: Repo, version: str) -> _Template:
@@ -113,11 +116,8 @@ def _quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
 
 
-def _leave_line_ends_alone(git: Git) -> bytes:
-    """Attributes for files that were stored with CRLF before .gitattributes came: git calls them changed."""
-    if not (git.cwd / ".gitattributes").exists():
-        return b""
-    patterns = (re.sub(r"[\\*?\[]", r"\\\g<0>", f"/{path}") for path in disturbed(git))
+def _leave_line_ends_alone(paths: list[str]) -> bytes:
+    patterns = (re.sub(r"[\\*?\[]", r"\\\g<0>", f"/{path}") for path in paths)
     return os.fsencode("".join(f"{_quoted(pattern)} -text\n" for pattern in patterns))
 
 

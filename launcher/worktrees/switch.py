@@ -5,11 +5,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from launcher.repo.files import behind_link, prune, remove
 from launcher.repo.git import Git
 
 _ABSENT, _SUBMODULE = "000000", "160000"
+_SAMPLE_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -39,19 +41,29 @@ def disturbed(git: Git) -> list[str]:
     return git.fields("diff-files", "-z", "--name-only", "--ignore-submodules=all")
 
 
-def switch(git: Git, steps: Sequence[Step] = ()) -> None:
-    """Take the steps, and restore each file that was disturbed. Untracked entries must be gone already."""
-    deleted = [step for step in steps if step.mode == _ABSENT]
-    # Deletions go first, to make way. Even with no steps the index is written: until it is newer than
-    # the files, git reads their contents at every look.
-    ordered = [*deleted, *(step for step in steps if step.mode != _ABSENT)]
-    rows = (f"{step.mode} {step.blob}\t{step.path}" for step in ordered)
-    git.fields("update-index", "--force-write-index", "-z", "--index-info", stdin=rows)
-    for step in deleted:
-        remove(git.cwd / step.path)
-    prune(git.cwd, (step.path for step in deleted))
+def has_crlf(file: Path) -> bool:
+    if file.is_symlink() or not file.is_file():
+        return False
+    with file.open("rb") as opened:
+        return b"\r\n" in opened.read(_SAMPLE_BYTES)
+
+
+def switch(git: Git, steps: Sequence[Step] = ()) -> list[str]:
+    """Take the steps, and restore each file that was disturbed. Returns the files that it wrote.
+
+    Untracked entries must be gone already.
+    """
+    if steps:
+        deleted = [step for step in steps if step.mode == _ABSENT]
+        ordered = [*deleted, *(step for step in steps if step.mode != _ABSENT)]  # deletions make way
+        rows = (f"{step.mode} {step.blob}\t{step.path}" for step in ordered)
+        git.fields("update-index", "-z", "--index-info", stdin=rows)
+        for step in deleted:
+            remove(git.cwd / step.path)
+        prune(git.cwd, (step.path for step in deleted))
     if paths := disturbed(git):
         # git would keep a file that has the right contents, whatever its permissions.
         for path in (path for path in paths if not behind_link(git.cwd, path)):
             remove(git.cwd / path)
         git.fields("checkout-index", "--force", "--index", "-z", "--stdin", stdin=paths)
+    return paths

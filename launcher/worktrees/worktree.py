@@ -11,21 +11,21 @@ from launcher.locks import Lock
 from launcher.repo.commits import commit_tree, tree_of
 from launcher.repo.files import entries, explained, is_folder, owner, remove, status, write_whole
 from launcher.repo.git import Git, GitError, Repo
-from launcher.repo.refs import delete_refs, read_ref, set_ref
+from launcher.repo.refs import delete_ref, read_ref, set_ref
 from launcher.worktrees.build_output import is_worth_keeping
 from launcher.worktrees.contents import MADE_BY_SETUP, Contents
 from launcher.worktrees.dependencies.environment import environment
 from launcher.worktrees.dependencies.installed import DependencyFinder
 from launcher.worktrees.dependencies.submodules import gitlinks, submodule
 from launcher.worktrees.extras import Extra
-from launcher.worktrees.inventory import let_clock_tick
 from launcher.worktrees.layout import Layout
 from launcher.worktrees.private_git import PrivateGit
+from launcher.worktrees.record import Record
 from launcher.worktrees.safe_git import safe_git
 from launcher.worktrees.saving import Changes, find_changes, products, sort_new_entries, write_tree
 from launcher.worktrees.shelf import Shelf
 from launcher.worktrees.staleness import tracks_its_inputs
-from launcher.worktrees.switch import disturbed, steps_between, switch
+from launcher.worktrees.switch import disturbed, has_crlf, steps_between, switch
 from launcher.worktrees.warm import Build, Loan, WarmBuild, set_times
 
 STRANDED = "+stranded"
@@ -56,18 +56,22 @@ class Worktree:
     """A folder for one worker or check at a time. Its records lie beside it, out of the worker's reach."""
 
     def __init__(
-        self, repo: Repo, layout: Layout, lock: Lock, dependencies: DependencyFinder, private_git: PrivateGit
+        self,
+        repo: Repo,
+        layout: Layout,
+        lock: Lock,
+        record: Record,
+        dependencies: DependencyFinder,
+        private_git: PrivateGit,
     ) -> None:
         self.path = layout.worktree
         self.seen_at = layout.cwd
         """The path at which a worker or a check finds it."""
-        self._repo, self._layout, self._lock = repo, layout, lock
+        self._repo, self._layout, self._lock, self._record = repo, layout, lock, record
         self._dependencies, self._private_git = dependencies, private_git
         self._head: str | None = None
-        self._records = layout.records
-        self._index = self._records / "index"
-        self._claim = self._records / "claim"
-        self._contents = self._records / "contents.json"
+        self._index = layout.records / "index"
+        self._claim = layout.records / "claim"
 
     def release(self) -> None:
         """Hand the worktree back. If an open claim cannot be saved now, the next to lease it tries again."""
@@ -131,7 +135,7 @@ class Worktree:
     def discard(self) -> None:
         """Remove the folder and its records: those first, so that half a folder is never taken for whole."""
         with explained(self.path):
-            remove(self._contents)
+            self._record.remove()
             remove(self.path.parent)
 
     def env(self) -> dict[str, str]:
@@ -179,6 +183,7 @@ class Worktree:
                         set_times(self.path, build, loan.difference)
                         self._git.run("update-index", "-q", "--refresh", ok=(0, 1))
                         contents.inventory.forget(contents.submodules)
+                        self._note_line_ends(contents)
             warm.copy_to(self._layout, loan.outputs)
             return loan
 
@@ -242,10 +247,10 @@ class Worktree:
         if self._claim.exists():
             ref = os.fsdecode(self._claim.read_bytes()).partition(" ")[0]
             self._claim.unlink()
-            delete_refs(self._repo, ref + _START)
+            delete_ref(self._repo, ref + _START)
 
     def _read(self) -> Contents | None:
-        return Contents.read(self._contents) if is_folder(self.path) and self._index.exists() else None
+        return self._record.read() if is_folder(self.path) and self._index.exists() else None
 
     def _require(self) -> Contents:
         if not (contents := self._read()):
@@ -261,16 +266,18 @@ class Worktree:
                 and self._reuse(contents, commit, dependencies, copy)
             ):
                 return
-        contents = Contents(commit, gitlinks(Git(self._repo.root), commit), seen_at=str(self.seen_at))
+        submodules = gitlinks(Git(self._repo.root), commit)
+        contents = Contents(commit, submodules, seen_at=str(self.seen_at), is_new=True)
         self._empty()
         with self._changing(contents):
             self._git.run("read-tree", "--reset", "-u", commit)
+            self._note_line_ends(contents)
             contents.add(self.path, self._wanted(contents, dependencies, copy))
 
     def _empty(self) -> None:
         """The folders themselves stay: a manager's client may have them mounted."""
-        remove(self._contents)
-        for folder in (self._records, self.path):
+        self._record.remove()
+        for folder in (self._layout.records, self.path):
             if not is_folder(folder):
                 remove(folder)
                 folder.mkdir(parents=True)
@@ -282,17 +289,27 @@ class Worktree:
         if (contents.setup and not dependencies) or not contents.can_take(steps):
             return False
         wanted = self._wanted(contents, dependencies, copy)
+        self._record.remove()  # the sweep changes it
         if not contents.sweep(self.path, wanted):
             return False
         with self._changing(contents):
-            switch(self._git, steps)
-            contents.commit = commit
+            if contents.is_new:  # until the index is newer than the files, git reads them all at every look
+                self._git.run("update-index", "--force-write-index")
+            written = switch(self._git, steps)
+            if contents.stored_with_crlf or any(has_crlf(self.path / path) for path in written):
+                self._note_line_ends(contents)
+            contents.commit, contents.is_new = commit, False
             contents.add(self.path, wanted)
         return True
 
+    def _note_line_ends(self, contents: Contents) -> None:
+        """Right after a checkout, only its attributes can make git call a file changed."""
+        has_attributes = (self.path / ".gitattributes").exists()
+        contents.stored_with_crlf = disturbed(self._git) if has_attributes else []
+
     def _wanted(self, contents: Contents, dependencies: bool, copy: bool) -> list[Extra]:
         pointer = os.fsencode(f"gitdir: {self._layout.seen(self._layout.git_dir)}\n")
-        wanted = [Extra(".git", str(self._records), lambda path: path.write_bytes(pointer))]
+        wanted = [Extra(".git", str(self._layout.records), lambda path: path.write_bytes(pointer))]
         wanted += (submodule(self._repo.root, *each) for each in contents.submodules.items())
         if dependencies:
             installed = self._dependencies.installed()
@@ -304,10 +321,9 @@ class Worktree:
     @contextmanager
     def _changing(self, contents: Contents) -> Iterator[None]:
         """The record is absent until the change is complete, so a worktree left half made is made anew."""
-        remove(self._contents)
+        self._record.remove()
         yield
         head = self._head or contents.commit
-        self._private_git.create(self._layout, self._git, self._index, contents.commit, head)
+        self._private_git.create(self._layout, self._git, self._index, contents, head)
         contents.inventory.record(self.path, contents.extras)
-        contents.write(self._contents)
-        let_clock_tick(self._contents)
+        self._record.write(contents)
