@@ -75,7 +75,10 @@ class Shell:
         return writer.write(also_readable)
 
     def _start(self, entrance: Entrance, shell_command: str) -> Command:
-        argv = [str(entrance.program), f"cd {shlex.quote(str(self.layout.cwd))} || exit\n{shell_command}"]
+        in_place = f"cd {shlex.quote(str(self.layout.cwd))} || exit\n{shell_command}"
+        # Read by a shell, not executed. A child that another thread forked while the file was being written
+        # holds it open for a moment, and the kernel refuses to execute a file that is open for writing.
+        argv = ["/bin/sh", str(entrance.program), in_place]
         if not self.layout.is_mounted:  # then no process namespace ends what the command leaves running
             argv = [program("bash"), "--norc", "-c", script("tether.sh"), "tether", *argv]
         return Command(argv, outside(), Hints(self.policy, self.layout, entrance.view))

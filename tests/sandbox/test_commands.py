@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,14 @@ def test_a_check_keeps_its_output_and_exit_code_and_takes_its_children_with_it(s
     cwd = site.leased.seen_at if kind.get("enabled", True) else site.worktree
     assert (ran.returncode, ran.stdout, ran.stderr) == (7, f"{cwd}\n", "problem\n")
     assert wait_for(lambda: is_free(site.worktree / "lock"))
+
+
+def test_a_check_starts_while_a_forked_child_still_holds_the_files_that_were_written_for_it(site):
+    with site.shell() as shell, ExitStack() as held:
+        command = shell.command("echo started")
+        for file in filter(Path.is_file, shell.scratch.rglob("*")):
+            held.enter_context(file.open("ab"))
+        assert site.spawn(command.argv, command.env).stdout == "started\n"
 
 
 @KINDS
