@@ -59,7 +59,7 @@ def show_at(real: Path, seen: Path, cwd: Path) -> list[str]:
 def _mounts(view: View, seen: Callable[[Path], Path], empty: Path) -> tuple[list[str], list[Path]]:
     modes = dict.fromkeys(view.folders_to_pin(), Mode.WRITABLE) | view.modes
     words, emptied = [], []
-    for path in sorted(modes, key=seen):
+    for path in sorted(modes, key=lambda path: seen(path).parts):
         if modes[path] is Mode.WRITABLE:
             words += ["--bind", str(path), str(seen(path))]
         elif modes[path] is not Mode.HIDDEN:
@@ -81,7 +81,7 @@ def _temporary_folders(view: View, seen: Callable[[Path], Path], tmp: Path) -> t
     for folder in _TEMPORARY:
         words += ["--bind", str(tmp), folder]
         below = [path.removeprefix(f"{folder}/") for path in mounted if path.startswith(f"{folder}/")]
-        skeletons |= {Path(folder, path.partition("/")[0]) for path in below}
+        skeletons |= {Path(folder, name) for name in {path.partition("/")[0] for path in below}}
     skeletons -= view.modes.keys()
     for skeleton in skeletons:
         words += ["--tmpfs", str(skeleton)]

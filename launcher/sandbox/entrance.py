@@ -6,6 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from launcher.client.worker import project_variables
@@ -117,7 +118,8 @@ class EntranceWriter:
         for name, value in variables.items():
             (plain if name.isascii() and name.isidentifier() else odd).append(f"{name}={value}")
         lines.append(f"export {shlex.join(plain)} 2>/dev/null")
-        lines.append(f'exec {shlex.join([program("env"), *odd, program("bash")])} --norc -c "$1"\n')
+        with_odd = [program("env"), *odd] if odd else []
+        lines.append(f'exec {shlex.join([*with_odd, program("bash")])} --norc -c "$1"\n')
         return "\n".join(lines)
 
     def _furnishing(self) -> str:
@@ -150,7 +152,7 @@ class EntranceWriter:
             targets[port] = f"PROXY:127.0.0.1:localhost:{port},proxyport={proxy_port},nodelay"
         return relays(targets)
 
-    @property
+    @cached_property
     def _home(self) -> Path:
         if self.for_setup:
             return self._folder("home")

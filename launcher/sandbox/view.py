@@ -4,7 +4,13 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from pathlib import Path
+
+from launcher.repo.files import stamp
+
+_REMEMBERED = 4096
+"""Each command gets a view of its own, from nearly the same paths. pathlib is slow, so answers are kept."""
 
 
 class Mode(IntEnum):
@@ -49,24 +55,23 @@ class View:
         links: dict[Path, str] = {}
         for mode, paths in zip(Mode, (readable, writable, read_only, hidden), strict=True):
             for path in set(paths):
-                if not (real := existing(path)):
+                if not (found := _find(path)):
                     continue
-                wanted[real] = mode
-                if real != path and mode in (Mode.READABLE, Mode.WRITABLE):
-                    links.update(_links_on_the_way(path))
+                wanted[found.real] = mode
+                if mode in (Mode.READABLE, Mode.WRITABLE):
+                    links.update(found.links)
         view = cls({}, {})
-        for path, mode in sorted(wanted.items()):
+        for path, mode in sorted(wanted.items(), key=lambda item: item[0].parts):
             if view.mode_of(path) in _MATTERS_INSIDE[mode]:
                 view.modes[path] = mode
         view.links.update((link, to) for link, to in links.items() if view.mode_of(link) is Mode.HIDDEN)
         return view
 
     def mode_of(self, real: Path) -> Mode:
-        while real not in self.modes:
-            if real == real.parent:
-                return Mode.HIDDEN
-            real = real.parent
-        return self.modes[real]
+        for path in _lineage(real):
+            if path in self.modes:
+                return self.modes[path]
+        return Mode.HIDDEN
 
     def shows(self, real: Path) -> bool:
         return self.mode_of(real) is not Mode.HIDDEN
@@ -77,16 +82,39 @@ class View:
     def folders_to_pin(self) -> set[Path]:
         """Writable folders above something protected. Renaming one would carry that out from its rule."""
         protected = [*self.having(Mode.READ_ONLY), *self.having(Mode.HIDDEN)]
-        above = {folder for path in protected for folder in path.parents}
+        above = {folder for path in protected for folder in _lineage(path)[1:]}
         return {folder for folder in above if self.mode_of(folder) is Mode.WRITABLE}
 
 
 def existing(path: Path) -> Path | None:
     """The path without links; None if it is missing, a loop, or closed to this user anyway."""
+    found = _find(path)
+    return found.real if found else None
+
+
+@dataclass(frozen=True)
+class _Found:
+    real: Path
+    links: dict[Path, str]
+    """Those on the way to it, and their targets."""
+
+
+def _find(path: Path) -> _Found | None:
     try:
-        return Path(os.path.realpath(path, strict=True)) if os.path.exists(path) else None
+        return _follow(path, stamp(os.stat(path)))
     except OSError:
         return None
+
+
+@lru_cache(_REMEMBERED)
+def _follow(path: Path, stamp_of_its_target: int) -> _Found:
+    real = Path(os.path.realpath(path, strict=True))
+    return _Found(path, {}) if real == path else _Found(real, dict(_links_on_the_way(path)))
+
+
+@lru_cache(_REMEMBERED)
+def _lineage(path: Path) -> tuple[Path, ...]:
+    return path, *path.parents
 
 
 def _links_on_the_way(path: Path) -> Iterator[tuple[Path, str]]:

@@ -7,6 +7,7 @@ path, and a build that was made in one is valid in all.
 import os
 import sys
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 _SEEN_BY_ALL = "here"
@@ -17,35 +18,35 @@ class Layout:
     worktree: Path
     sandboxed: bool
 
-    @property
+    @cached_property
     def slot(self) -> Path:
         """The folder of the pool that holds this worktree and its records."""
         return self.worktree.parent
 
-    @property
+    @cached_property
     def records(self) -> Path:
         """The launcher's. A command reaches only the three folders below."""
         return self.slot / ".launch"
 
-    @property
+    @cached_property
     def git_dir(self) -> Path:
         return self.records / "git"
 
-    @property
+    @cached_property
     def home(self) -> Path:
         return self.records / "home"
 
-    @property
+    @cached_property
     def shadow(self) -> Path:
         """Read-only packages for a Node project with workspaces."""
         return self.records / "shadow"
 
-    @property
+    @cached_property
     def cwd(self) -> Path:
         """Where a worker or a check finds the worktree."""
         return self.seen(self.worktree)
 
-    @property
+    @cached_property
     def is_mounted(self) -> bool:
         return self.sandboxed and sys.platform == "linux"
 

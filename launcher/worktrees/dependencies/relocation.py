@@ -27,10 +27,10 @@ class Relocation:
 
     def path(self, old: Path) -> Path:
         # The second spelling catches a checkout that was reached through a link when it was installed.
-        for spelling in (Path(os.path.normpath(old)), Path(os.path.realpath(old))):
+        for spelling in (os.path.normpath(old), os.path.realpath(old)):
             for source, target in self.moves.items():
-                if spelling.is_relative_to(source):
-                    return self.seen(target) / spelling.relative_to(source)
+                if f"{spelling}/".startswith(f"{source}/"):
+                    return self.seen(target) / Path(spelling).relative_to(source)
         return old
 
     def text(self, content: bytes) -> bytes:
