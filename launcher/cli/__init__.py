@@ -1,6 +1,7 @@
 """The command line: one thin module per command, imported only when it is asked for."""
 
 import errno
+import gc
 import io
 import os
 import sys
@@ -53,6 +54,7 @@ def launch(context: click.Context) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # by default, a tenth of the start goes to searching new modules for garbage
     _allow_any_text()
     exit_code = _run()
     for line in crashes.reported:

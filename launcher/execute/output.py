@@ -1,5 +1,7 @@
 """Keep the ends of a check's output as it streams, and count the tests that all of it reports."""
 
+from functools import lru_cache
+
 from launcher.execute.counting import Counter
 from launcher.execute.summaries import Count, Tally
 
@@ -41,6 +43,7 @@ def counts_packages(output: str) -> bool:
     return _tally(output).has_packages
 
 
+@lru_cache(32)  # a proof asks about the same run many times
 def _tally(output: str) -> Tally:
     counter = Counter()
     counter.add(output.encode(errors="replace"))

@@ -1,24 +1,19 @@
-"""The loopback server. It answers only the token of a live session, and only as that session."""
+"""What the sessions of one launcher share: the runtime, the ledger and the loopback server."""
 
 import asyncio
-import logging
 import shutil
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from importlib import import_module
-from typing import Any
-
-import uvicorn
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from typing import TYPE_CHECKING, Any
 
 from launcher import crashes
-from launcher.client.hooks import Hook
 from launcher.errors import LaunchError
 from launcher.ledger.store import Ledger
 from launcher.session.runtime import Runtime, Token
 from launcher.session.session import Session
+
+if TYPE_CHECKING:
+    from launcher.session.server import Server
 
 
 class Host:
@@ -26,80 +21,42 @@ class Host:
         self.runtime = runtime
         self.ledger = ledger
         self._sessions: dict[str, Session] = {}
-        self._mcp: asyncio.Future[ASGIApp] = asyncio.Future()
-        self._mcp_server: asyncio.Task[None] | None = None
+        self._server: Server | None = None
+        self._serving: asyncio.Task[None] | None = None
 
     @asynccontextmanager
     async def serving(self) -> AsyncIterator["Host"]:
-        for name in ("uvicorn", "mcp"):  # a lead owns the terminal; a client is told of its own failures
-            logging.getLogger(name).setLevel(logging.CRITICAL)
         asyncio.get_running_loop().set_exception_handler(_log_crash)
-        config = uvicorn.Config(
-            self._answer,
-            interface="asgi3",
-            lifespan="off",
-            ws="none",
-            log_config=None,
-            timeout_keep_alive=86400,
-        )
-        config.load()
-        server = uvicorn.Server(config)
-        server.lifespan = config.lifespan_class(config)
-        await server.startup([self.runtime.socket])  # not `serve`, which takes over the signals
         try:
             yield self
         finally:
-            for listener in server.servers:
-                listener.close()
+            if self._serving:
+                self._serving.cancel()
+                await asyncio.wait([self._serving])
 
     @contextmanager
-    def admit(self, session: Session, token: Token) -> Iterator[None]:
+    def admit(self, session: Session, token: Token, *, posts_hooks: bool = True) -> Iterator[None]:
+        """A headless session sends its hooks on its stream. Without tools, it needs no server."""
         self.ledger.save(session.record)
         self._sessions[f"Bearer {token.secret}"] = session
-        if session.tools and not self._mcp_server:
-            self._mcp_server = asyncio.create_task(self._serve_tools())
+        if session.tools:
+            self._started().offer_tools()
+        elif posts_hooks:
+            self._started()
         try:
             yield
         finally:
             del self._sessions[f"Bearer {token.secret}"]
             shutil.rmtree(token.folder, ignore_errors=True)
 
-    async def _serve_tools(self) -> None:
-        """Importing `mcp` takes most of a second, which a batch of plain workers never pays."""
-        await asyncio.to_thread(import_module, "launcher.session.tool_server")
-        from launcher.session.tool_server import tool_server
+    def _started(self) -> "Server":
+        """The port is bound already, so a client that comes early waits."""
+        if self._server is None:
+            from launcher.session.server import Server
 
-        server = tool_server()
-        async with server.run():
-            self._mcp.set_result(server.handle_request)
-            await asyncio.Future()
-
-    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        session = self._sessions.get(request.headers.get("authorization", ""))
-        app: ASGIApp
-        if session is None:
-            app = Response(status_code=401)
-        elif scope["path"] == "/hook":
-            app = await _answer_hook(session, request)
-        elif scope["path"] == "/mcp" and session.tools:
-            app = await asyncio.shield(self._mcp)
-        else:
-            app = Response(status_code=404)
-        await app({**scope, "launch.session": session}, receive, send)
-
-
-async def _answer_hook(session: Session, request: Request) -> Response:
-    try:
-        hook = Hook.of(await request.json())
-    except (ValueError, KeyError, ClientDisconnect):
-        return Response(status_code=400)
-    try:
-        return JSONResponse(await session.on_hook(hook))
-    except LaunchError as error:  # such as a full disk: a call that cannot be counted is not made
-        return JSONResponse(session.fail(str(error)))
-    except Exception as error:
-        return JSONResponse(session.fail(crashes.report(error)))
+            self._server = Server(self._sessions)
+            self._serving = asyncio.create_task(self._server.serve(self.runtime.socket))
+        return self._server
 
 
 def _log_crash(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:

@@ -91,5 +91,5 @@ def supervising(host: Host, session: Session, budget: Budget, minutes: float) ->
     session.record.outcome = session.record.ended = None
     session.tools_listed.clear()  # each client process asks for them anew
     tools = ToolAccess(host.runtime.url, token.secret) if session.tools else None
-    with host.admit(session, token):
+    with host.admit(session, token, posts_hooks=False):
         yield Supervision(session, budget, minutes, tools)
