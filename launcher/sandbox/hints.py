@@ -25,12 +25,12 @@ _MISSING = re.compile(
     re.IGNORECASE,
 )
 _NOT_IMPORTED = re.compile(
-    r"""(?:No module named|cannot import name|Cannot find module|(?:not|Can't|Failed to) resolve(?: import)?)"""
+    r"(?:No module named|cannot import name|Cannot find module|resolve|resolve import)"
     r""" ['"]([^'"]+)['"]"""
 )
 _READ_ONLY = re.compile(r"read-only file system|EROFS|not permitted", re.IGNORECASE)
 _NO_NETWORK = re.compile(
-    r"could(n't| not) resolve host|name resolution|name or service not known|EAI_AGAIN|ENOTFOUND|dns error"
+    r"could(n't| not) resolve host|name resolution|name or service not known|EAI_AGAIN|\bENOTFOUND|dns error"
     r"|unknown ?host|no such host|network is unreachable|ENETUNREACH|dial (tcp|udp)|not opened under"
     r"|tunnel.*(403|failed|unsuccessful)|nodename nor servname",
     re.IGNORECASE,

@@ -28,6 +28,8 @@ def test_each_cause_gets_its_line_and_an_ordinary_failure_gets_none(site, home, 
         "cat: a.txt: No such file or directory",
         f"{home}/.ssh/id_rsa: not found",
         'Could not resolve "./a.ts"',
+        "ModuleNotFoundError: No module named 'absent'",
+        "FileNotFoundError: [Errno 2] No such file or directory: 'a.txt'",
     ]
     with site.shell() as shell:
         explain = shell.command("true").hints.about
