@@ -145,11 +145,9 @@ class Table:
             share = max(spare // len(lines), 0 if row.status in ACCEPTED else 120)
             text += [line, *row.details(report_lines, share)]
         for check in self.red_checks[:3]:
-            text += [
-                "",
-                f"On the merged tree, `{cut(check.command, 200)}` printed:",
-                *_quoted(tail(check.output, 1500)),
-            ]
+            printed = "printed:" if check.output.strip() else "failed, and printed nothing."
+            text += ["", f"On the merged tree, `{cut(check.command, 200)}` {printed}"]
+            text += _quoted(tail(check.output, 1500))
         if self.batch.note:
             text += ["", "The inspecting manager's note:", *_quoted(self.batch.note)]
         if not self.batch.parent:
