@@ -16,7 +16,7 @@ from launcher.batch.statuses import ACCEPTED
 from launcher.batch.stored import attempt_ref
 from launcher.batch.unit_report import history_for_redo
 from launcher.client.stream import Ending, Fault, Outcome
-from launcher.execute.specs import AttemptResult, CheckSpec
+from launcher.execute.specs import MOST_LOSSES, AttemptResult, CheckSpec
 from launcher.ledger.records import AttemptRecord, BatchRecord, Status, UnitRecord, Verdict
 from launcher.repo.commits import changes, commit_tree
 from launcher.repo.refs import read_ref, set_ref
@@ -103,6 +103,17 @@ class Attempt:
         return self.unit.judge_only and all(row.status in ACCEPTED for row in rows)
 
     async def _converse(self, before: str) -> Judgement | None:
+        """A turn that loses its machine goes on from its saved work, as the same attempt."""
+        for _ in range(MOST_LOSSES):
+            result = await self._turn(before)
+            judgement = await self._take(result)
+            if result.ending.outcome is not Outcome.LOST:
+                break
+            self._state.save(ladder.noted(self.unit, f"interrupted: {result.ending.text}"))
+            self._resumed = True
+        return judgement
+
+    async def _turn(self, before: str) -> AttemptResult:
         unit, manager = self.unit, self._manager
         commit = unit.saved or self.record.start
         assignment = Assignment(
@@ -117,7 +128,7 @@ class Attempt:
             head=None if manager else self.record.start,
             check=unit.check_command or next(iter(self._state.common_checks), ""),
         )
-        return await self._take(await self._run.sessions.work(self.record.session, assignment, self._renamed))
+        return await self._run.sessions.work(self.record.session, assignment, self._renamed)
 
     async def _task(self, before: str) -> str:
         run, state, unit = self._run, self._state, self.unit

@@ -21,7 +21,7 @@ RUNS_IF_FLAKY = 6
 _RUNS_IF_SUSPENDED = 3
 
 
-checked_for: ContextVar[tuple[str, str] | None] = ContextVar("checked_for", default=None)
+checked_for: ContextVar[tuple[str, str | None] | None] = ContextVar("checked_for", default=None)
 """The batch and the unit in whose log the checks of this task appear."""
 
 

@@ -1,13 +1,13 @@
 """Serve a lead for as long as its client runs: its hooks, and the tools that open and land batches."""
 
 import asyncio
-from contextlib import closing
+from contextlib import AsyncExitStack, closing
 from uuid import uuid4
 
 from launcher.batch.lead_tools import LeadTools
+from launcher.batch.machines import Machines, machines_for
 from launcher.batch.orders import Orders
 from launcher.batch.table import Table
-from launcher.execute.local import LocalExecutor
 from launcher.ledger.records import BatchRecord, SessionRecord
 from launcher.ledger.store import Ledger
 from launcher.repo.git import Repo
@@ -27,10 +27,12 @@ async def serve(
     with closing(Ledger.open(repo)) as ledger:
         record = new_record(ledger, lead.rules, lead.role, str(uuid4()))
         record.interactive, record.started = not lead.given.headless, process.started
-        async with Host(runtime, ledger).serving() as host:
+        async with Host(runtime, ledger).serving() as host, AsyncExitStack() as stack:
             its_tools = []
             if lead.role.dispatches:
-                its_tools = _tools(host, repo, lead.rules, record, sandboxed=sandboxed)
+                opening = machines_for(runtime, repo, lead.rules.config, sandboxed=sandboxed)
+                machines = await stack.enter_async_context(opening)
+                its_tools = _tools(host, repo, lead.rules, machines, record, sandboxed=sandboxed)
             session = LeadSession(ledger, record, its_tools, call_limit(record.tier, lead.rules.limits))
             with host.admit(session, token):
                 await asyncio.to_thread(process.client.wait)
@@ -44,11 +46,12 @@ async def serve(
                 say(f"launch: batch {batch.id} is unfinished. `launch resume {batch.id}` goes on with it.")
 
 
-def _tools(host: Host, repo: Repo, rules: Rules, lead: SessionRecord, *, sandboxed: bool) -> list[AnyTool]:
+def _tools(
+    host: Host, repo: Repo, rules: Rules, machines: Machines, lead: SessionRecord, *, sandboxed: bool
+) -> list[AnyTool]:
     ledger = host.ledger
-    executor = LocalExecutor(host.runtime, repo, rules.config, sandboxed=sandboxed)
-    orders = Orders(host, repo, rules, executor)
+    orders = Orders(host, repo, rules, machines)
 
-    return LeadTools(repo, ledger, rules, executor, orders, lead).all(
+    return LeadTools(repo, ledger, rules, machines.home, orders, lead).all(
         Consent.SANDBOXED if sandboxed else Consent.ASK
     )

@@ -1,14 +1,14 @@
 """The life of a top-level batch: start it, resume it, add to it, or have some of its units done again."""
 
-import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 
 from launcher.batch import retrying
-from launcher.batch.checks import Checker
+from launcher.batch.checks import Checker, checked_for
 from launcher.batch.creating import further_units, new_batch
+from launcher.batch.machines import Machines
 from launcher.batch.notify import Notifier
 from launcher.batch.plan import Units
 from launcher.batch.recovery import recover
@@ -25,7 +25,6 @@ from launcher.batch.table import Table
 from launcher.batch.unit_report import find_unit
 from launcher.client.activity import Activity, Kind
 from launcher.errors import LaunchError
-from launcher.execute.specs import Executor
 from launcher.ledger import activity
 from launcher.ledger.records import BatchRecord, SessionRecord, Status, UnitRecord
 from launcher.repo.commits import changes
@@ -42,23 +41,28 @@ from launcher.wording import listing
 class Orders:
     """All batches of one launcher."""
 
-    def __init__(self, host: Host, repo: Repo, rules: Rules, executor: Executor) -> None:
+    def __init__(self, host: Host, repo: Repo, rules: Rules, machines: Machines) -> None:
         self._host = host
         self._ledger = host.ledger
         self._repo = repo
         self._rules = rules
-        self._executor = executor
-        self._jobs = asyncio.Semaphore(rules.config.jobs)
+        self._machines = machines
+        self._executor = machines.executor
         self.on_change: Callable[[UnitRecord], None] = lambda unit: None
         self.on_wait: Callable[[str], None] = lambda cause: None
+        self.on_notice: Callable[[str], None] = lambda text: None
+        """What has become of a machine."""
         self.on_start: Callable[[], None] = lambda: None
         """Called once nothing can refuse a batch any more."""
+        self._notices: list[str] = []
         self._running: dict[str, Runner] = {}
         self._notifier = Notifier(rules.config.notify, repo.root)
+        if machines.cluster:
+            machines.cluster.on_notice, machines.cluster.on_check = self._notice, self._log_machine
 
     async def create(self, order: Units, dispatcher: SessionRecord | None = None) -> BatchRecord:
         """Record a batch on a snapshot of the checkout. Nothing runs yet."""
-        self._executor.require_ready()
+        await self._machines.require_ready()
         batch, units = await in_thread(new_batch, self._repo, self._rules, order, dispatcher)
         BatchState(self._ledger, self._rules, batch, self.on_change).add(units)
         return batch
@@ -102,6 +106,8 @@ class Orders:
     async def _settle(self, run: Run, runner: Runner, *, retry: bool) -> None:
         state = runner.state
         state.save(replace(state.record, status=Status.RUNNING))
+        checked_for.set((state.record.id, None))
+        self._log_notices([state.record.id])
         self.on_start()
         announce(f"Batch {state.record.id} is running.")
         await Steering(run, runner).settle(retry=retry)
@@ -115,8 +121,9 @@ class Orders:
             budget = Budget(batch.cap_usd or 0, Table.read(ledger, batch).known_usd)
             sessions = Sessions(self._host, self._rules, executor, budget, partial(self._log, id))
             checker = Checker(executor, ledger, id)
+            jobs, cores = self._machines.jobs, self._machines.cores
             run = Run(
-                self._repo, ledger, self._rules, executor, sessions, checker, self._jobs, self.on_change
+                self._repo, ledger, self._rules, executor, sessions, checker, jobs, cores, self.on_change
             )
             runner = Runner(run, batch, self._running)
             try:
@@ -128,7 +135,7 @@ class Orders:
     @asynccontextmanager
     async def _reopened(self, id: str) -> AsyncIterator[tuple[Run, Runner]]:
         """A batch that has run before, perhaps under a launcher that died."""
-        self._executor.require_ready()
+        await self._machines.require_ready()
         result_of(self._repo, id)
         async with self._opened(id) as (run, runner):
             await self._executor.rescue()
@@ -140,6 +147,22 @@ class Orders:
         if what.kind is Kind.WAITS:
             self.on_wait(f"{unit or 'the inspection'}: {what.text}")
             self._notifier.waits(top, what)
+
+    def _log_machine(self, machine: str) -> None:
+        if whose := checked_for.get():
+            activity.log(self._ledger, *whose, Activity(Kind.MACHINE, machine))
+
+    def _notice(self, text: str) -> None:
+        self.on_notice(text)
+        self._notices.append(text)
+        self._log_notices([id for id, runner in self._running.items() if not runner.state.record.parent])
+
+    def _log_notices(self, batches: Sequence[str]) -> None:
+        """Those that come before a batch runs are kept for it."""
+        while batches and self._notices:
+            notice = Activity(Kind.MACHINE, self._notices.pop(0))
+            for batch in batches:
+                activity.log(self._ledger, batch, None, notice)
 
     def _finished_part(self, state: BatchState) -> str | None:
         """A goal that was stopped still hands over the units that its manager had finished."""

@@ -22,4 +22,6 @@ class Run:
     sessions: Sessions
     checker: Checker
     jobs: asyncio.Semaphore
+    cores: int | None
+    """How many checks are worth running at once, if not as many as there are jobs."""
     on_change: Callable[[UnitRecord], None]

@@ -1,7 +1,7 @@
 """Bring a batch to rest: a task for each open unit, the final check, and a status."""
 
 import asyncio
-import os
+import sys
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,7 +32,7 @@ class Runner:
         self.state = BatchState(run.ledger, run.rules, record, run.on_change)
         self._tip = Tip(run.repo, run.ledger, self.state)
         self._trials = Trials(run.repo, self.state, run.checker)
-        cores = asyncio.Semaphore(os.cpu_count() or 1)
+        cores = asyncio.Semaphore(run.cores or sys.maxsize)
         self._gatherer = Gatherer(run.repo, self.state, run.checker, self._trials, run.jobs, cores)
         self._scheduler = Scheduler(self.state, self._climb)
         self._under_manager = record.under_manager
@@ -105,7 +105,10 @@ class Runner:
         state = self.state
         if any(state.writes(unit) and not unit.session for unit in state.with_status(Status.WAITING)):
             tip = state.record.tip
-            specs = [CheckSpec(tip, command, base=state.as_base(tip)) for command in state.common_checks]
+            specs = [
+                CheckSpec(tip, command, base=state.as_base(tip), is_common=not state.record.parent)
+                for command in state.common_checks
+            ]
             await self._gatherer.as_jobs(map(self._run.checker.baseline, specs))
 
     async def _climb(self, id: str) -> None:

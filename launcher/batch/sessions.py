@@ -114,6 +114,7 @@ class Sessions:
                 assignment.place,
                 assignment.head,
                 assignment.check,
+                record.machine,
             )
             return await self._executor.attempt(spec, supervision)
 

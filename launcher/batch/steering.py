@@ -60,10 +60,13 @@ class Steering:
             return await self._save(unit)
         if command.action is Action.RETRY:
             return await self._retry(unit, command.text)
+        name = self._name(unit)
         await self._runner_of(unit).cancel(unit.id)
-        return (
-            f"Stopped {unit.id}. Its work is saved, and `launch retry {self._id} {command.unit}` takes it up."
-        )
+        return f"Stopped {name}. Its work is saved, and `launch retry {self._id} {command.unit}` takes it up."
+
+    def _name(self, unit: UnitRecord) -> str:
+        machine = self._run.ledger.machines(unit.batch).get(unit.id)
+        return f"{unit.id} on {machine}" if machine else unit.id
 
     def _tell(self, unit: UnitRecord, text: str) -> str:
         if unit.status not in (Status.WAITING, Status.RUNNING):
@@ -71,7 +74,7 @@ class Steering:
         state = self._runner_of(unit).state
         state.save(replace(state.units[unit.id], comments=[*unit.comments, text]))
         self._run.sessions.tell(unit.batch, unit.id, text)
-        return f"Told {unit.id}. Its worker reads it with its next request."
+        return f"Told {self._name(unit)}. Its worker reads it with its next request."
 
     async def _save(self, unit: UnitRecord) -> str:
         # A manager's work is the tip of its own batch, which is always saved.

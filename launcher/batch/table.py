@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from launcher.batch.statuses import ACCEPTED, AT_WORK, NEEDS_AGREEMENT
 from launcher.batch.stored import result_ref
@@ -30,6 +31,7 @@ class Row:
     cost_usd: float | None
     seconds: float | None
     doing: str = ""
+    machine: str | None = None
 
     @property
     def name(self) -> str:
@@ -82,6 +84,7 @@ class Table:
             below[inner.id.split("+")[1]] += ledger.spent(inner.id).values()
 
         def rows(id: str, parent: str | None, spent: dict[str | None, Spend]) -> Iterator[Row]:
+            machines = ledger.machines(id)
             for unit in ledger.find(UnitRecord, batch=id):
                 mine = [spent[unit.id]] if unit.id in spent else []
                 cut_short = unit.status in (*AT_WORK, Status.MERGED) and not running
@@ -91,7 +94,8 @@ class Table:
                 cost = _total(mine if parent else mine + below[unit.id])
                 is_busy = status in (Status.RUNNING, Status.CHECKING)
                 now = activity.doing(ledger, unit.batch, unit.id) if is_busy else ""
-                yield Row(unit, parent, status, sum(each.calls for each in mine), cost, seconds, now)
+                calls = sum(each.calls for each in mine)
+                yield Row(unit, parent, status, calls, cost, seconds, now, machines.get(unit.id))
                 if unit.inner_batch:
                     yield from rows(unit.inner_batch, unit.id, ledger.spent(unit.inner_batch))
 
@@ -110,6 +114,17 @@ class Table:
     def landed(self) -> bool:
         """All of it: a resume or a send-back can add work after a landing."""
         return self.batch.landed == self.batch.tip
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return (*HEADINGS, "machine") if self._names_machines else HEADINGS
+
+    def cells_of(self, row: Row) -> tuple[str, ...]:
+        return (*row.cells, row.machine or "") if self._names_machines else row.cells
+
+    @cached_property
+    def _names_machines(self) -> bool:
+        return any(row.machine for row in self.rows)
 
     @property
     def title(self) -> str:
@@ -137,7 +152,7 @@ class Table:
         return [row for row in self.rows if row.unit.doubt in NEEDS_AGREEMENT]
 
     def text(self, report_lines: int) -> str:
-        heading, *lines = aligned([HEADINGS, *(row.cells for row in self.rows)])
+        heading, *lines = aligned([self.headings, *map(self.cells_of, self.rows)])
         spare = _TEXT_CHARACTERS - sum(map(len, lines))
         text = [self.title, *filter(None, [cut(self.batch.reason, 2000)]), "", heading]
         for row, line in zip(self.rows, lines, strict=True):
@@ -187,6 +202,7 @@ class Table:
                     "status": row.status,
                     "reason": row.unit.reason,
                     "doing": row.doing,
+                    "machine": row.machine,
                     "proof": row.unit.proof,
                     "doubt": row.unit.doubt,
                     "changed_tests": row.unit.changed_tests,

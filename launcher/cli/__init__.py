@@ -18,7 +18,7 @@ from launcher.terminal import discard, say
 COMMANDS = (
     *("coordinator", "manager", "session"),
     *("status", "logs", "diff", "tell", "stop", "open", "retry", "resume", "land", "clean"),
-    *("init", "roles", "check", "hooks", "trust"),
+    *("init", "roles", "check", "hooks", "trust", "cluster"),
     *("audit", "doctor", "demo"),
     *("review", "rule", "sign", "verify"),
 )

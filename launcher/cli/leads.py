@@ -34,6 +34,7 @@ class LeadCommand(click.Command):
 def lead_options(command: options.F) -> options.F:
     for option in (
         options.no_sandbox,
+        options.cluster,
         options.max_usd,
         options.jobs,
         click.option("--dry-run", is_flag=True, help="Show what would start, and start nothing."),
@@ -51,6 +52,7 @@ def start_lead(
     dry_run: bool,
     jobs: int | None,
     max_usd: float | None,
+    cluster: str | None,
     no_sandbox: bool,
 ) -> int:
     from launcher.client.binary import find_client
@@ -64,7 +66,7 @@ def start_lead(
     if given.has("-h", "--help", "-v", "--version") and not dry_run:  # no session: nothing to serve or record
         os.execv(find_client(), [find_client(), *given.options.args])
     repo = Repo.find()
-    rules = options.launch_rules(repo, jobs, max_usd)
+    rules = options.launch_rules(repo, jobs, max_usd, cluster)
     lead = Lead(rules, rules.role(role), prompt, given, user_settings(repo.root))
     if dry_run:
         click.echo(plain(_describe(lead)))

@@ -50,7 +50,7 @@ def manager(
     from launcher.repo.git import Repo
 
     repo = Repo.find()
-    rules = options.launch_rules(repo, lead["jobs"], lead["max_usd"])
+    rules = options.launch_rules(repo, lead["jobs"], lead["max_usd"], lead["cluster"])
     given: dict[str, Any] = (
         read_plan(plan) if plan else {"goal": _typed_goal() if lead["prompt"] is None else lead["prompt"]}
     )

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from launcher.batch.stored import find_batch
-from launcher.batch.table import HEADINGS, Table
+from launcher.batch.table import Table
 from launcher.ledger.records import Status, UnitRecord
 from launcher.ledger.store import Ledger
 from launcher.terminal import plain, say
@@ -81,12 +81,12 @@ def live_table() -> Iterator[Callable[[Table], None]]:
             else sorted(table.rows, key=lambda row: row.status not in _BUSY)
         )
         widths = [
-            max(map(len, column)) for column in zip(HEADINGS, *(row.cells for row in rows), strict=True)
+            max(map(len, column)) for column in zip(table.headings, *map(table.cells_of, rows), strict=True)
         ]
         room_for_doing = max(live.console.width - sum(widths) - 2 * len(widths) - 1, 10)
         hidden = f"and {len(rows) - room} more" if len(rows) > room else None
         grid = Grid(
-            *HEADINGS,
+            *table.headings,
             "now",
             title=table.title,
             title_justify="left",
@@ -98,7 +98,7 @@ def live_table() -> Iterator[Callable[[Table], None]]:
             grid.add_row(
                 *(
                     Text(plain(cell), no_wrap=True)
-                    for cell in (*row.cells, cut(row.doing, room_for_doing, "…"))
+                    for cell in (*table.cells_of(row), cut(row.doing, room_for_doing, "…"))
                 ),
                 style=_COLOURS.get(row.status),
             )

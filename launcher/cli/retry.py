@@ -12,7 +12,15 @@ from launcher.terminal import plain
 @click.argument("unit")
 @click.option("--check", metavar="CMD", help="A corrected check. The work so far is held to it first.")
 @options.of_a_run
-def retry(id: str, unit: str, check: str | None, jobs: int | None, max_usd: float | None, **how: Any) -> int:
+def retry(
+    id: str,
+    unit: str,
+    check: str | None,
+    jobs: int | None,
+    max_usd: float | None,
+    cluster: str | None,
+    **how: Any,
+) -> int:
     """Take up a UNIT that failed, was cancelled or was stopped.
 
     If you changed its work after `launch open`, that is judged first. In a batch that is still running, the
@@ -37,7 +45,7 @@ def retry(id: str, unit: str, check: str | None, jobs: int | None, max_usd: floa
 
     return run_batch(
         repo,
-        options.launch_rules(repo, jobs, max_usd),
+        options.launch_rules(repo, jobs, max_usd, cluster),
         lambda orders: orders.find(id),
         lambda orders, found: orders.retry(found, unit, check, max_usd),
         How(**how),

@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from launcher.batch.landing import Landing, Wish
+from launcher.batch.machines import machines_for
 from launcher.batch.orders import Orders
 from launcher.batch.stored import find_batch
 from launcher.batch.table import EXIT_CODES, Table
@@ -19,7 +20,6 @@ from launcher.cli.land import land_now
 from launcher.cli.progress import progress
 from launcher.cli.signals import until_signal
 from launcher.client.binary import find_client
-from launcher.execute.local import LocalExecutor
 from launcher.ledger.records import BatchRecord, Status
 from launcher.ledger.store import Ledger
 from launcher.repo.git import Repo
@@ -46,9 +46,12 @@ def run_batch(
     how: How,
 ) -> int:
     async def main() -> tuple[str, int | None]:
-        async with Host(runtime, ledger).serving() as host:
-            executor = LocalExecutor(runtime, repo, rules.config, sandboxed=not how.no_sandbox)
-            orders = Orders(host, repo, rules, executor)
+        async with (
+            Host(runtime, ledger).serving() as host,
+            machines_for(runtime, repo, rules.config, sandboxed=not how.no_sandbox) as machines,
+        ):
+            orders = Orders(host, repo, rules, machines)
+            orders.on_notice = say
             id = (await find(orders)).id
             if let_go:
                 orders.on_start = partial(_hand_over, let_go, repo, id, how)

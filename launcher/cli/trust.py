@@ -7,7 +7,7 @@ from launcher.terminal import plain
 
 @click.command()
 def trust() -> None:
-    """Let launch.toml's setup, notify, [sandbox] and [authorities] take effect, as they are now.
+    """Let launch.toml's setup, notify, cluster, [sandbox] and [authorities] take effect, as they are now.
 
     They run commands outside the sandbox or widen it, so any change to them needs this again.
     """

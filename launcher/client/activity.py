@@ -18,6 +18,7 @@ class Kind(StrEnum):
     RESULT = "result"
     WAITS = "waits"
     CHECK = "check"
+    MACHINE = "machine"
 
 
 @dataclass(frozen=True)

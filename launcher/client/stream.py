@@ -38,6 +38,8 @@ class Outcome(StrEnum):
     """The launcher ended it."""
     FORGOTTEN = "forgotten"
     """There was no such conversation to resume."""
+    LOST = "lost"
+    """Its machine died, was cut off or broke down. Another can go on."""
 
 
 class Fault(StrEnum):
@@ -79,7 +81,14 @@ class Switched:
     model: str
 
 
-News = Activity | Priced | Switched
+@dataclass(frozen=True)
+class Placed:
+    """The turn runs on a machine of a cluster."""
+
+    machine: str
+
+
+News = Activity | Priced | Switched | Placed
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,9 @@ from launcher.execute.results import CheckResult
 from launcher.session.headless import Supervisor, TurnSpec
 from launcher.worktrees.worktree import Saved
 
+MOST_LOSSES = 3
+"""Work that loses so many machines in a row may be what brings them down, so it stops."""
+
 
 @dataclass(frozen=True)
 class AttemptSpec:
@@ -24,6 +27,8 @@ class AttemptSpec:
     """Where the unit started. The session's git shows what `commit` adds to it as uncommitted."""
     check: str = ""
     """The command whose warm build the session starts from."""
+    machine: str | None = None
+    """The machine of a cluster that has the session's conversation."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,8 @@ class CheckSpec:
     """Set if `commit` is this base of a batch, with no worker's files: then others may reuse its build."""
     may_blame: bool = False
     """A failure would be held against a worker."""
+    is_common: bool = False
+    """The command covers every unit, so every machine must be able to run it."""
 
 
 class Executor(Protocol):

@@ -53,9 +53,10 @@ def as_text(entries: Iterable[Entry], *, named: bool) -> str:
 def doing(ledger: Ledger, batch: str, unit: str) -> str:
     """What a unit that is at work does now, in one line."""
     latest = (
-        "SELECT kind, substr(text, 1, 200) FROM activity WHERE batch = ? AND unit = ? ORDER BY rowid DESC"
+        "SELECT kind, substr(text, 1, 200) FROM activity WHERE batch = ? AND unit = ? AND kind != ? "
+        "ORDER BY rowid DESC LIMIT 1"
     )
-    for kind, text in ledger.query(f"{latest} LIMIT 1", (batch, unit)):
+    for kind, text in ledger.query(latest, (batch, unit, Kind.MACHINE)):
         if kind == Kind.CALLS and text.startswith(_DISPATCHING):
             return "waits for its units"
         if kind in (Kind.CALLS, Kind.WAITS, Kind.CHECK):

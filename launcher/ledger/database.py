@@ -9,7 +9,7 @@ from pathlib import Path
 from launcher.errors import LaunchError
 from launcher.locks import Lock
 
-VERSION = 4
+VERSION = 5
 """The number of the last file in migrations/. A change to a view or a trigger needs a new one too."""
 OLDEST_SQLITE = (3, 35)
 _HERE = Path(__file__).parent

@@ -118,6 +118,8 @@ class SessionRecord(Record):
     """The most that `budget_calls` has been."""
     budgets: int = 1
     wakeups: int = 0
+    machine: str | None = None
+    """The machine of a cluster on which it ran."""
     outcome: str | None = None
     started: float = field(default_factory=time.time)
     ended: float | None = None

@@ -95,6 +95,10 @@ class Ledger:
         )
         return {unit: Spend(calls, None if unpriced else usd, usd) for unit, calls, usd, unpriced in found}
 
+    def machines(self, batch: str) -> dict[str, str | None]:
+        """Where each unit's latest session ran, if that was on a cluster."""
+        return dict(self.query("SELECT unit, machine FROM sessions WHERE batch = ? ORDER BY rowid", [batch]))
+
     def observe(self, session: str, model: str | None, effort: str | None) -> None:
         """Hold what a session really ran against its pins."""
         self.db.execute(sql("observe"), {"session": session, "model": model, "effort": effort})

@@ -35,6 +35,12 @@ class Config:
     check_minutes: float = 15
     setup: str | None = None
     notify: str | None = None
+    cluster: str | None = None
+    """Its folder."""
+    cluster_include: bool = False
+    """The files of .worktreeinclude travel too."""
+    cluster_jobs: int | None = None
+    """From `--jobs` alone: the key `jobs` is about this machine."""
     prices: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     sandbox: Access = Access()
     authorities: Mapping[str, Any] = field(default_factory=dict)
@@ -85,6 +91,8 @@ _KEYS: dict[str, _Kind] = {
     "check_minutes": _AMOUNT,
     "setup": _COMMAND,
     "notify": _COMMAND,
+    "cluster": (_is_text, "the path of a folder that `launch cluster init` wrote"),
+    "cluster_include": (lambda value: type(value) is bool, "true or false"),
     "prices": (
         lambda table: isinstance(table, dict) and all(map(_is_price, table.values())),
         'a table of dollars per million tokens, with lines such as `"my-model" = { input = 1, output = 5 }`',

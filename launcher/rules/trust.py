@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from launcher.places import state_home
-from launcher.rules.config import Access, Config
+from launcher.rules.config import Config
 
 
 def needing_trust(config: Config) -> dict[str, Any]:
@@ -20,6 +20,8 @@ def needing_trust(config: Config) -> dict[str, Any]:
     settings = {
         "setup": config.setup,
         "notify": config.notify,
+        "cluster": config.cluster,
+        "cluster_include": config.cluster_include,
         "sandbox": sandbox,
         "authorities": config.authorities,
     }
@@ -41,7 +43,8 @@ def apply_trust(root: Path, config: Config) -> tuple[Config, tuple[str, ...]]:
     names = ", ".join(f"`{key}`" for key in settings)
     why = "changed since you trusted it" if record.is_file() else "is not trusted"
     warning = f"launch.toml {why}, so launch ignores {names}. Read the file, then run `launch trust`."
-    return replace(config, setup=None, notify=None, sandbox=Access(), authorities={}), (warning,)
+    defaults = Config()
+    return replace(config, **{key: getattr(defaults, key) for key in settings}), (warning,)
 
 
 def _record(root: Path) -> Path:

@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from launcher.client.activity import Activity, Kind
 from launcher.client.hooks import Hook
 from launcher.client.models import price_of
 from launcher.client.options import Json
-from launcher.client.stream import Ending, News, Outcome, Priced, Spent, Switched
+from launcher.client.stream import Ending, News, Outcome, Placed, Priced, Spent, Switched
 from launcher.client.usage import Usage
 from launcher.session.budget import Budget, Clock, charge_for
 from launcher.session.headless import ToolAccess
@@ -46,6 +47,10 @@ class Supervision:
         session = self._session
         if isinstance(news, Switched):
             session.ledger.note_switch(session.record.id, news.model)
+        elif isinstance(news, Placed):
+            session.record.machine = news.machine
+            session.ledger.save(session.record)
+            session.on_activity(Activity(Kind.MACHINE, news.machine))
         elif isinstance(news, Priced):
             session.ledger.price_requests(session.record.id, news.model, news.price)
             for usage, _ in list(self._charged.values()):

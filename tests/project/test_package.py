@@ -37,4 +37,13 @@ def test_a_quick_command_imports_nothing_heavy(repo, args):
     log = subprocess.run(command, cwd=repo.path, check=True, capture_output=True, text=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "click" in imported
-    assert not imported & {"git", "pydantic", "rich", "mcp", "anthropic", "asyncio"}
+    assert not imported & {"git", "pydantic", "rich", "mcp", "anthropic", "asyncio", "distributed"}
+
+
+def test_a_batch_on_one_machine_imports_nothing_of_a_cluster():
+    script = "import sys, launcher.cli.running, launcher.batch.lead; print(*sys.modules)"
+    imported = subprocess.run(
+        [sys.executable, "-c", script], check=True, capture_output=True, text=True
+    ).stdout
+    assert "launcher.batch.machines" in imported
+    assert not {"launcher.cluster", "dask", "distributed"} & set(imported.split())
