@@ -7,13 +7,18 @@ from pathlib import Path
 from launcher.sandbox.programs import script
 from launcher.sandbox.view import Mode, View
 
+# A rule about one operation, such as file-read-data, beats even a later one about its family. These
+# must override each other, so they name only families.
 _RULES = {
     Mode.READABLE: "(allow file-read* {0})",
     Mode.WRITABLE: "(allow file-read* file-write* network-bind network-inbound network-outbound {0})",
     Mode.READ_ONLY: "(deny file-write* {0})",
-    Mode.HIDDEN: "(deny file-read-data file-read-xattr file-write* network-outbound {0})",
+    Mode.HIDDEN: "(deny file-read* file-write* network-outbound {0})",
 }
-_SHARED_TMP = Path("/private/tmp")
+_SHARED_TMP = (Path("/private/tmp"), Path("/private/var/tmp"))
+# Programs look at each folder and link on the way to a path. A hidden file must look absent, though: Yarn
+# and Cargo search the folders above the worktree for settings, and give up at one that they cannot open.
+_ON_THE_WAY = '(allow file-read-metadata (vnode-type DIRECTORY) (vnode-type SYMLINK) (subpath "/dev"))'
 
 
 def confine(view: View, closed_ports: Collection[int], *, network: bool) -> list[str]:
@@ -26,10 +31,13 @@ def confine(view: View, closed_ports: Collection[int], *, network: bool) -> list
         return f'(param "P{len(parameters) - 1}")'
 
     # A command may add to /tmp, but what others have put there is not its business.
-    for path in _SHARED_TMP.glob("*"):
+    for path in (path for folder in _SHARED_TMP for path in folder.glob("*")):
         rules.append(_RULES[Mode.HIDDEN].format(f"(subpath {name(path)})"))
     for path, mode in view.modes.items():
         rules.append(_RULES[mode].format(f"(subpath {name(path)})"))
+    rules.append(_ON_THE_WAY)
+    for folder in view.having(Mode.WRITABLE):  # git and ls look at a denied file there too
+        rules.append(f"(allow file-read-metadata (subpath {name(folder)}))")
     for folder in sorted(view.folders_to_pin()):
         rules.append(f"(deny file-write-unlink (literal {name(folder)}))")
     if network:
@@ -41,5 +49,9 @@ def confine(view: View, closed_ports: Collection[int], *, network: bool) -> list
 
 def variables(home: Path, tmp: Path) -> dict[str, str]:
     """Java and clang ask the system for these folders, and are given ones that all programs share."""
-    java = f"""{os.environ.get("JAVA_TOOL_OPTIONS", "")} '-Duser.home={home}' '-Djava.io.tmpdir={tmp}'"""
-    return {"JAVA_TOOL_OPTIONS": java.strip(), "CLANG_MODULE_CACHE_PATH": str(home / ".cache/clang")}
+    java = [os.environ.get("JAVA_TOOL_OPTIONS", ""), f"'-Duser.home={home}'", f"'-Djava.io.tmpdir={tmp}'"]
+    java.append("-Djava.net.preferIPv4Stack=true")  # to Seatbelt, ::ffff:127.0.0.1 is not localhost
+    return {
+        "JAVA_TOOL_OPTIONS": " ".join(java).strip(),
+        "CLANG_MODULE_CACHE_PATH": str(home / ".cache/clang"),
+    }

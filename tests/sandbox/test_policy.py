@@ -1,6 +1,7 @@
 """From the user's rules to paths, and from paths to a policy."""
 
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -90,3 +91,12 @@ def test_a_path_is_never_part_of_a_seatbelt_profile():
     assert any(word.endswith(f"={path}") for word in words)
     assert "(allow default)" not in profile
     assert profile.endswith('(deny network-outbound (remote ip "localhost:5432"))')
+
+
+def test_no_seatbelt_denial_is_too_specific_for_a_later_rule_to_lift():
+    """A worktree lies in the hidden HOME. Denying file-read-data there would beat allowing file-read*."""
+    view = View({Path("/home"): Mode.HIDDEN, Path("/home/worktree"): Mode.WRITABLE}, {})
+    profile = seatbelt.confine(view, [], network=False)[-1]
+    denied = {word for rule in re.findall(r"\(deny ([^()]+)", profile) for word in rule.split()}
+    assert {word for word in denied if word.startswith("file")} == {"file-read*", "file-write*"}
+    assert profile.count("(") == profile.count(")")
