@@ -1,10 +1,13 @@
 """Drive git and `launch` as a user does."""
 
+import os
 import subprocess
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+
+from tests import forked
 
 PROJECT = Path(__file__).parent.parent
 LAUNCH = [sys.executable, "-m", "launcher"]
@@ -12,7 +15,11 @@ LAUNCH = [sys.executable, "-m", "launcher"]
 
 def launch(*args, cwd=None, code=0, stdin=""):
     """Run `launch`, and assert its exit code unless `code` is None."""
-    result = subprocess.run([*LAUNCH, *map(str, args)], cwd=cwd, input=stdin, capture_output=True, text=True)
+    args = [*map(str, args)]
+    if any(name.startswith(("PYTHON", "LC_")) for name in os.environ):  # only a new interpreter heeds these
+        result = subprocess.run([*LAUNCH, *args], cwd=cwd, input=stdin, capture_output=True, text=True)
+    else:
+        result = forked.run(args, cwd, stdin)
     assert code in (None, result.returncode), f"exit {result.returncode}\n{result.stdout}\n{result.stderr}"
     return result
 
