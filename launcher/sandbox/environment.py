@@ -1,5 +1,6 @@
 """The variables that make ordinary tools keep to the sandbox's own folders."""
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -34,6 +35,8 @@ def confined(inherited: Mapping[str, str], home: Path, tmp: Path) -> dict[str, s
         if name not in MOVING_VARIABLES and not _OF_THE_MACHINE.fullmatch(name)
     }
     own = {"HOME": home, "TMPDIR": tmp, "XDG_RUNTIME_DIR": tmp, "XDG_CACHE_HOME": home / ".cache"}
+    if "GOPATH" in inherited:  # Go writes to the first entry only. Distributions keep sources in others.
+        kept["GOPATH"] = f"{home / 'go'}{os.pathsep}{inherited['GOPATH']}"
     kept["GIT_CONFIG_NOSYSTEM"] = "1"  # the private HOME has those settings, without their sign-ins
     return kept | {name: str(path) for name, path in own.items()} | _caches(home / ".cache")
 

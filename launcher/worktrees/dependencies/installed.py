@@ -12,6 +12,7 @@ from pathlib import Path
 from launcher.places import cache_home
 from launcher.repo.files import lineage, owner, version_of
 from launcher.repo.git import Git, Repo
+from launcher.worktrees.dependencies import yarn
 from launcher.worktrees.dependencies.node import NodeModules, failed_to_write_a_package
 from launcher.worktrees.dependencies.python import Python
 from launcher.worktrees.dependencies.relocation import Relocation
@@ -43,6 +44,7 @@ class Installed:
         installed += [python.prefix for python in self.pythons.values()]
         needed = [
             *self.node.folders(),
+            *yarn.folders(self.repo.root),
             *(each for python in self.pythons.values() for each in python.folders()),
         ]
         outside = [
@@ -53,6 +55,9 @@ class Installed:
     def dependencies(self, layout: Layout, *, copy: bool) -> Iterator[Extra]:
         moved = Relocation(dict.fromkeys(self.repo.checkouts, layout.worktree), copy, layout.seen)
         yield from (python.as_extra(path, moved) for path, python in self.pythons.items())
+        for path in set(yarn.MAPS).intersection(self.included):
+            source = self.repo.root / path
+            yield Extra(path, version_of([source]), partial(yarn.carry_map, source, layout.cwd))
         if _note_to_copy(self.repo).exists():
             moved = replace(moved, copy=True)
         yield from self.node.extras(moved, layout.shadow)
@@ -60,7 +65,7 @@ class Installed:
     def files(self) -> Iterator[Extra]:
         for path in self.included:
             source = self.repo.root / path
-            if source.is_file():
+            if path not in yarn.MAPS and source.is_file():
                 yield Extra(path, version_of([source.resolve()]), partial(shutil.copy2, source))
 
 
@@ -133,6 +138,7 @@ class DependencyFinder:
         included = {path for path in ignored if _VERSION_FILE.fullmatch(os.path.basename(path))}
         metadata = (path for path in ignored if path.endswith(".egg-info"))
         included |= {f"{path}/{each.name}" for path in metadata for each in (root / path).glob("*")}
+        included |= {path for path in yarn.installed_files(root) if owner(path, ignored)}
         if (root / INCLUDE).is_file():
             named = Git(root).fields("ls-files", "-z", "--others", "--ignored", f"--exclude-from={INCLUDE}")
             included |= {path for path in named if owner(path, ignored)}
