@@ -23,8 +23,7 @@ def new_batch(
     checkout = snapshot(repo)
     units = given_tests.name_files(repo, units, checkout.commit, {})
     base = given_tests.base_without(repo, units, checkout)
-    if base != checkout.head:
-        mark_private(repo, id, base)
+    mark_private(repo, id, checkout.head, base)
     set_ref(repo, result_ref(id), base)
     batch = BatchRecord(
         id,

@@ -5,22 +5,20 @@ No filter runs in a worktree, where it could be a worker's script. So the batch 
 
 from collections.abc import Collection
 from functools import cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from launcher.landing.result import Result, refusal
 from launcher.repo.commits import Entry, changes, entries_at, with_entries
+from launcher.repo.filters import covered_in_checkout, covered_in_commit, skipped_filters
 from launcher.repo.git import Git, Repo
-from launcher.worktrees.safe_git import SAFE_FILTERS
 
 
 def filtered(repo: Repo, result: Result) -> Result:
     """The result as `git add` in the checkout would have stored it."""
-    drivers = _configured_drivers(repo)
+    drivers = skipped_filters(Git(repo.root))
     if not drivers:
         return result
     changed = {change.path for patch in result.patches for change in changes(repo, patch.old, patch.new)}
-    driver_of = _drivers_of(Git(repo.root), changed, drivers)
+    driver_of = covered_in_checkout(repo, changed, drivers)
     _refuse_new_attributes(repo, result.tip, changed - driver_of.keys(), drivers)
     stored = entries_at(repo, result.base.commit, driver_of)
     stored_blobs = {entry.blob for entry in stored.values() if entry}
@@ -46,27 +44,8 @@ def filtered(repo: Repo, result: Result) -> Result:
     return result.with_trees(clean_tree) if driver_of else result
 
 
-def _configured_drivers(repo: Repo) -> dict[str, set[str]]:
-    """The filters that do not run in a worktree, each with the keys that it has, such as `clean`."""
-    drivers: dict[str, set[str]] = {}
-    settings = Git(repo.root).fields("config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
-    for setting in settings:
-        name, _, key = setting.removeprefix("filter.").rpartition(".")
-        if not name.startswith(SAFE_FILTERS):
-            drivers.setdefault(name, set()).add(key)
-    return drivers
-
-
-def _drivers_of(git: Git, paths: Collection[str], drivers: Collection[str], *options: str) -> dict[str, str]:
-    fields = git.fields("check-attr", *options, "-z", "--stdin", "filter", stdin=paths)
-    return {path: driver for path, driver in zip(fields[::3], fields[2::3], strict=True) if driver in drivers}
-
-
 def _refuse_new_attributes(repo: Repo, tip: str, paths: Collection[str], drivers: Collection[str]) -> None:
     """git filters a file only by the attributes that the checkout has now."""
-    with TemporaryDirectory(prefix="launch-index-") as scratch:
-        git = Git(repo.root).with_index(Path(scratch, "index"))
-        git.run("read-tree", "--no-sparse-checkout", tip)
-        if found := _drivers_of(git, paths, drivers, "--cached"):
-            remedy = "Give your checkout the .gitattributes that the result has, then land again."
-            raise refusal("A filter that the result names would not run here on", list(found), remedy)
+    if found := covered_in_commit(repo, tip, paths, drivers):
+        remedy = "Give your checkout the .gitattributes that the result has, then land again."
+        raise refusal("A filter that the result names would not run here on", list(found), remedy)

@@ -4,10 +4,9 @@ from functools import cache
 from pathlib import Path
 
 from launcher.repo.files import version_of
+from launcher.repo.filters import skipped_filters
 from launcher.repo.git import Git, configured_hooks
 
-# Any other filter may run a script of the repository, and so of the worker.
-SAFE_FILTERS = ("lfs", "git-crypt")
 _SETTINGS = (
     # Notice every change, whatever shortcuts the user has chosen for their own checkout.
     "core.checkStat=default",
@@ -38,13 +37,8 @@ def safe_git(git_dir: Path, folder: Path) -> Git:
 @cache
 def _filters_off(git_dir: Path, config_version: str) -> list[str]:
     configured_hooks.cache_clear()  # the config that has changed names those too
-    configured = Git(git_dir.parent, {"GIT_DIR": str(git_dir)}).fields(
-        "config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1)
-    )
-    filters = {name.removeprefix("filter.").rpartition(".")[0] for name in configured}
     return [
         f"filter.{name}.{setting}"
-        for name in filters
-        if not name.startswith(SAFE_FILTERS)
+        for name in skipped_filters(Git(git_dir.parent, {"GIT_DIR": str(git_dir)}))
         for setting in ("clean=", "smudge=", "process=", "required=false")
     ]

@@ -121,8 +121,10 @@ def test_a_new_file_goes_through_the_clean_filter_and_an_edited_ciphertext_is_re
     scene.api.script = cast(
         a=does("touch a.txt; echo new > vault/new"), b=does("touch b.txt; echo x >> vault/old")
     )
-    scene.run([unit("a"), unit("b")])
+    table = scene.run([unit("a"), unit("b")])
 
+    assert scene.repo.git("log", "--all", "--", "vault/new") == ""
+    assert scene.repo.git("cat-file", "-t", f"{table['ref']}:a.txt") == "blob"
     assert "vault/old" in scene.repo.launch("land", code=2).stderr
     scene.repo.launch("land", "--unit", "a")
 
