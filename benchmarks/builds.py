@@ -96,9 +96,14 @@ def _cmake(size: int) -> dict[str, str]:
 
 
 def _go(size: int) -> dict[str, str]:
-    test = 'package u\nimport ("net/http"; "testing")\n'
-    test += "func TestValue(t *testing.T) { if Value != 1 { t.Fatal(http.StatusText(500)) } }\n"
-    files = {"go.mod": "module app\ngo 1.21\n"}
+    step = "for i := range x % {b} {{ x += i ^ {a} }}\n"
+    functions = (f"func F{n}(x uint64) uint64 {{\n{_arithmetic(n, step)}return x }}\n" for n in range(size))
+    test = 'package u\nimport ("app/slow"; "net/http"; "testing")\n'
+    test += "func TestValue(t *testing.T) { if Value != slow.One { t.Fatal(http.StatusText(500)) } }\n"
+    files = {
+        "go.mod": "module app\ngo 1.22\n",
+        "slow/slow.go": f"package slow\nvar One = 1\n{''.join(functions)}",
+    }
     for n in range(_UNITS):
         files |= {f"u{n}/value.go": "package u\nvar Value = 0\n", f"u{n}/value_test.go": test}
     return files
@@ -108,7 +113,8 @@ _CTEST = "cmake -B build && cmake --build build && ctest --test-dir build -R {un
 _PROJECTS = (
     Project("Rust", "cargo", _rust, 240, "src/{unit}.rs", "cargo test --offline --lib is_{unit}_", 1 / 3),
     Project("CMake", "cmake", _cmake, 8, "{unit}.cpp", _CTEST, 1 / 3),
-    Project("Go", "go", _go, 0, "{unit}/value.go", "go test ./{unit}", 1.5),
+    Project("Go", "go", _go, 1000, "{unit}/value.go", "go test ./{unit}", 1.5),
+    Project("Go, with no slow library", "go", _go, 0, "{unit}/value.go", "go test ./{unit}", 1.5),
 )
 
 
