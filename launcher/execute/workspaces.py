@@ -3,11 +3,12 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, ExitStack, asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from launcher.execute.commands import run_command
+from launcher.execute.leasing import Leasing
 from launcher.execute.results import CouldNotRun, Failed, Obstacle
 from launcher.rules.config import Config
 from launcher.sandbox import Hints, Sandbox, Shell
@@ -19,7 +20,8 @@ from launcher.worktrees.pool import Pool, Worktree
 class Workspaces:
     def __init__(self, runtime: Runtime, pool: Pool, sandbox: Sandbox, config: Config) -> None:
         self._runtime = runtime
-        self._pool = pool
+        # Twice, because the first jobs of a new pool have to make theirs before they can hand them on.
+        self._leasing = Leasing(pool, patience=2 * pool.seconds_to_make_one())
         self._sandbox = sandbox
         self._config = config
         self.sandboxed = sandbox.enabled
@@ -28,19 +30,8 @@ class Workspaces:
         self._readers: Counter[str] = Counter()
         self._opening_shared = asyncio.Lock()
 
-    @asynccontextmanager
-    async def own(self, prefer: str | None = None) -> AsyncIterator[Worktree]:
-        stack = ExitStack()
-
-        def lease() -> Worktree:
-            worktree = self._pool.lease(Path(prefer) if prefer else None)
-            stack.callback(worktree.release)
-            return worktree
-
-        try:
-            yield await in_thread(lease)
-        finally:
-            await in_thread(stack.close)
+    def own(self, prefer: str | None = None) -> AbstractAsyncContextManager[Worktree]:
+        return self._leasing.lease(Path(prefer) if prefer else None)
 
     @asynccontextmanager
     async def shared(self, commit: str) -> AsyncIterator[Worktree]:

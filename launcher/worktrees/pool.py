@@ -1,14 +1,15 @@
 """A repository's worktrees, kept warm outside it and shared by all its launchers."""
 
 import itertools
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from launcher import places
 from launcher.errors import LaunchError
 from launcher.locks import Lock
-from launcher.repo.files import explained, remove
+from launcher.repo.files import explained, remove, status
 from launcher.repo.git import GitError, Repo
 from launcher.terminal import say
 from launcher.worktrees.dependencies.installed import DependencyFinder
@@ -21,6 +22,7 @@ from launcher.worktrees.worktree import Saved, Worktree
 __all__ = ["Pool", "Saved", "Worktree"]
 
 _SLOT = re.compile(r"(work|check)-\d+")  # release 0.1 kept checks apart
+_INDEX_BYTES_A_SECOND = 2_000_000  # as measured for a checkout of 50,000 files
 
 
 class Pool:
@@ -42,16 +44,18 @@ class Pool:
 
     def lease(self, prefer: Path | None = None) -> Worktree:
         """An idle worktree, else a new one. `reset` it before use, and `release` it afterwards."""
-        if self._folder.is_relative_to(self._repo.root):
-            raise LaunchError(
-                f"Worktrees would be kept in {self._folder}, inside the repository. "
-                f"Set XDG_CACHE_HOME to a folder outside {self._repo.root}."
-            )
-        preferred = [prefer.parent] if prefer and prefer.parent in self._slots() else []
-        slots = itertools.chain(preferred, (self._folder / f"work-{n}" for n in itertools.count()))
-        with explained(self._folder):
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            return next(filter(None, map(self._take, slots)))
+        worktree = self._first_free(prefer, itertools.count())
+        assert worktree
+        return worktree
+
+    def lease_idle(self, prefer: Path | None = None) -> Worktree | None:
+        """As `lease`, but the pool grows no further than to one worktree for each core."""
+        return self._first_free(prefer, range(max(len(self._slots()), os.cpu_count() or 1)))
+
+    def seconds_to_make_one(self) -> float:
+        """A rough guess. The size of git's index follows the number of files."""
+        index = status(self._repo.common_dir / "index")
+        return index.st_size / _INDEX_BYTES_A_SECOND if index else 0
 
     def rescue(self) -> None:
         """Commit what the workers of a dead launcher left in their worktrees."""
@@ -74,6 +78,18 @@ class Pool:
     def discard(self) -> None:
         """Remove the whole pool, for a repository that is itself thrown away."""
         remove(self._folder)
+
+    def _first_free(self, prefer: Path | None, numbers: Iterable[int]) -> Worktree | None:
+        if self._folder.is_relative_to(self._repo.root):
+            raise LaunchError(
+                f"Worktrees would be kept in {self._folder}, inside the repository. "
+                f"Set XDG_CACHE_HOME to a folder outside {self._repo.root}."
+            )
+        preferred = [prefer.parent] if prefer and prefer.parent in self._slots() else []
+        slots = itertools.chain(preferred, (self._folder / f"work-{n}" for n in numbers))
+        with explained(self._folder):
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            return next(filter(None, map(self._take, slots)), None)
 
     def _slots(self) -> list[Path]:
         return sorted(slot for slot in self._folder.glob("*-*") if _SLOT.fullmatch(slot.name))
