@@ -114,7 +114,7 @@ _PROJECTS = (
     Project("Rust", "cargo", _rust, 240, "src/{unit}.rs", "cargo test --offline --lib is_{unit}_", 1 / 3),
     Project("CMake", "cmake", _cmake, 8, "{unit}.cpp", _CTEST, 1 / 3),
     Project("Go", "go", _go, 1000, "{unit}/value.go", "go test ./{unit}", 1.5),
-    Project("Go, with no slow library", "go", _go, 0, "{unit}/value.go", "go test ./{unit}", 1.5),
+    Project("Go, with only the standard library", "go", _go, 0, "{unit}/value.go", "go test ./{unit}", 1.5),
 )
 
 

@@ -1,7 +1,8 @@
 """Decide when an old build may be reused. A stale build must never decide a verdict.
 
 Cargo, CMake and Ninja know which files each product was made from, so a newer file is enough to have it
-rebuilt. Of any other build, a hand-written Makefile for one, nothing is assumed.
+rebuilt. They do not know what a project's own build script reads. Of any other build, a hand-written
+Makefile for one, nothing is assumed.
 """
 
 import os
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from launcher.repo.files import lineage
+from launcher.repo.git import Git
 from launcher.worktrees.contents import MANIFEST
 
 _MARKS_OF_TRACKING = (".rustc_info.json", "CMakeCache.txt", "build.ninja")
@@ -23,6 +25,7 @@ _DESCRIBES_THE_BUILD = re.compile(
 )
 _PROSE = (".md", ".rst", ".adoc")
 _COMPILED_ALONE = (".c", ".cc", ".cpp", ".cxx", ".m", ".java", ".kt", ".scala", ".ts", ".tsx")
+_COMPILED_WITH_OTHERS = (".h", ".hh", ".hpp", ".hxx", ".rs")
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,20 @@ class Difference:
     def sources(self) -> list[str]:
         return [path for path in self.written if path.endswith(_COMPILED_ALONE)]
 
+    @property
+    def has_data(self) -> bool:
+        """Whether a file was written that only a project's own rule would read."""
+        return any(not path.endswith(_COMPILED_ALONE + _COMPILED_WITH_OTHERS) for path in self.written)
+
+    def scripts_to_run_again(self, paths: Iterable[str]) -> list[str]:
+        """The build scripts among `paths` that may read or list a file that has changed."""
+        names = set()
+        if self.added or self.deleted or self.has_data:
+            names |= {"CMakeLists.txt", "meson.build"}
+        if any(not path.endswith(".rs") for path in self.written):
+            names.add("build.rs")
+        return [path for path in paths if path.rpartition("/")[2] in names]
+
     def spoils_every_build(self, given_tests: Collection[str]) -> bool:
         """No tool removes what it made from a file or a rule that is gone, and a test might run just that."""
         redescribed = any(_DESCRIBES_THE_BUILD.search(path) or MANIFEST.search(path) for path in self.written)
@@ -66,6 +83,13 @@ def tracks_its_inputs(root: Path, output: str) -> bool:
     folders = [root / folder for folder in lineage(output)]
     folders += [file.parent for file in (root / output).glob("*/CMakeCache.txt")]  # as in build/debug
     return any(os.path.exists(folder / mark) for folder in folders for mark in _MARKS_OF_TRACKING)
+
+
+def has_custom_rules(git: Git) -> bool:
+    """Whether CMake or Meson runs commands of the project's own, which may not name all their inputs."""
+    descriptions = ("*CMakeLists.txt", "*.cmake", "*meson.build")
+    rule = "add_custom_command|(^|[^_])custom_target"
+    return bool(git.run("grep", "--cached", "-liE", rule, "--", *descriptions, ok=(0, 1)))
 
 
 def written_since(root: Path, outputs: Collection[str], time_ns: int) -> list[str]:

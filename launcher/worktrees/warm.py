@@ -36,6 +36,7 @@ class Build:
     """The version and the time of each file that was built."""
     outputs: dict[str, bool]
     """Each path in the worktree, and whether its tool tracks its inputs."""
+    has_custom_rules: bool = False
 
 
 @dataclass(frozen=True)
@@ -120,6 +121,8 @@ class WarmBuild:
         difference = Difference.between({path: each[0] for path, each in build.sources.items()}, sources)
         if difference.spoils_every_build(build.given_tests):
             return Loan()
+        if build.has_custom_rules and difference.has_data:
+            return Loan()
         outputs = build.outputs
         # Since an earlier launcher, the user may have changed an input that lies outside the repository.
         if build.launcher != self.launcher or difference.spoils_an_unknown_build():
@@ -150,13 +153,11 @@ class WarmBuild:
 def set_times(root: Path, build: Build, difference: Difference) -> None:
     """Give each file the time at which it was built from, and a changed one a time after the build."""
     times = {path: time_ns for path, (_, time_ns) in build.sources.items()}
+    changed = [*difference.written, *difference.scripts_to_run_again(times)]
     # Some tools compare whole seconds, and make complains of a time in the future.
-    latest = max((times.get(path, 0) for path in difference.written), default=0)
+    latest = max((times.get(path, 0) for path in changed), default=0)
     time.sleep(min(max(latest + _SECOND_NS - time.time_ns(), 0), _SECOND_NS) / _SECOND_NS)
-    now = max(time.time_ns(), latest + _SECOND_NS)
-    times |= dict.fromkeys(difference.written, now)
-    if difference.added or difference.deleted:  # CMake looks for new files only when it configures
-        times |= {path: now for path in times if path.endswith("CMakeLists.txt")}
+    times |= dict.fromkeys(changed, max(time.time_ns(), latest + _SECOND_NS))
     for path, time_ns in times.items():
         found = status(root / path)
         if found and found.st_mtime_ns != time_ns:

@@ -24,7 +24,7 @@ from launcher.worktrees.record import Record
 from launcher.worktrees.safe_git import safe_git
 from launcher.worktrees.saving import Changes, find_changes, products, sort_new_entries, write_tree
 from launcher.worktrees.shelf import Shelf
-from launcher.worktrees.staleness import tracks_its_inputs
+from launcher.worktrees.staleness import has_custom_rules, tracks_its_inputs
 from launcher.worktrees.switch import disturbed, has_crlf, steps_between, switch
 from launcher.worktrees.warm import Build, Loan, WarmBuild, set_times
 
@@ -195,6 +195,7 @@ class Worktree:
             build = Build(warm.launcher, base, contents.commit, [], str(self.seen_at), {}, {})
             if outputs and not disturbed(self._git):  # or they were built from files that no commit holds
                 build.outputs = {path: tracks_its_inputs(self.path, path) for path in outputs}
+                build.has_custom_rules = has_custom_rules(self._git)
                 build.given_tests = [step.path for step in steps_between(self._git, base, contents.commit)]
                 for path, version in self._sources(contents).items():
                     if found := status(self.path / path):

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from launcher.worktrees.mirror import Mirror
+from launcher.worktrees.staleness import Difference
 from tests.support import Checkout
 from tests.worktrees.conftest import REF, listing, shell, write
 
@@ -104,6 +105,27 @@ def test_cmake_follows_a_header_and_a_new_file_without_a_cold_build(built):
     ran = shell(worktree, command)
     assert (ran.stdout.split(), ran.returncode) == (["added.c.o", "main.c.o"], 3)
     assert loan.bears_out(worktree.path, passed=False)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "file(READ value value)\nfile(WRITE build/value.h ${value})",
+        "add_custom_command(OUTPUT value.h COMMAND cp ../value value.h)\ntarget_sources(app PRIVATE value.h)",
+    ],
+)
+def test_cmake_follows_a_data_file_that_no_rule_names(built, rule):
+    command = "([ -d build ] || cmake -B build; cmake --build build) >/dev/null; build/app; echo $?"
+    main = 'int main() { return\n#include "build/value.h"\n; }\n'
+    after = built({"CMakeLists.txt": CMAKE + rule, "main.c": main, "value": "0"}, command)
+    worktree, _ = after("echo 3 > value")
+    assert shell(worktree, command).stdout == "3\n"
+
+
+def test_a_rust_build_script_runs_again_after_a_change_to_anything_but_rust():
+    paths = ["build.rs", "sys/build.rs", "src/rebuild.rs"]
+    assert Difference([], ["src/lib.rs"], []).scripts_to_run_again(paths) == []
+    assert Difference([], ["sys/zlib.c"], []).scripts_to_run_again(paths) == ["build.rs", "sys/build.rs"]
 
 
 def test_a_command_with_other_options_or_that_makes_its_folder_starts_cold(made, pool, lease):
