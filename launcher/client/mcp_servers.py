@@ -52,9 +52,8 @@ def servers_of(role: Role, checkout: Path) -> Servers:
             found.left_out.append(f"the MCP server {name}, which is not a stdio server")
         else:
             found.programs[name] = server
-            found.allowed_tools += [tool for tool in listed if tool.split("__")[1] == name] or [
-                f"mcp__{name}"
-            ]
+            its_tools = [tool for tool in listed if tool.split("__")[1] == name]
+            found.allowed_tools += its_tools or [f"mcp__{name}"]
     return found
 
 

@@ -56,17 +56,25 @@ def credential_files(settings: Sequence[SettingsFile], env: Mapping[str, str]) -
     yield from filter(holds_a_sign_in, find_listed("tool-settings").values())
     yield from (Path.home() / name for name in (".gitconfig", ".config/git"))
     yield from Path.home().glob(".claude.json.*")
+    yield from _files_named_by_variables(env)
+    yield from _files_of_helpers(settings)
+
+
+def _files_named_by_variables(env: Mapping[str, str]) -> Iterator[Path]:
     for name, value in env.items():
         for path in filter(os.path.isabs, value.split(os.pathsep)):
             if name in _NAMES_A_FILE or (mentions_secret(name) and os.path.isfile(path)):
                 yield Path(path)
-    # Whoever can read a sign-in helper's files can run it.
-    for command in (file.get(key, str) for file in settings if file.own for key in HELPERS):
-        for name in re.findall(
-            rf"(?:~|\$HOME|\$\{{HOME}}|{re.escape(str(Path.home()))})/([\w./-]+)", command
-        ):
-            if _is_text(Path.home() / name):
-                yield Path.home() / name
+
+
+def _files_of_helpers(settings: Sequence[SettingsFile]) -> Iterator[Path]:
+    """Whoever can read a sign-in helper's files can run it."""
+    home = Path.home()
+    in_home = re.compile(rf"(?:~|\$HOME|\$\{{HOME}}|{re.escape(str(home))})/([\w./-]+)")
+    commands = [file.get(key, str) for file in settings if file.own for key in HELPERS]
+    for name in in_home.findall("\n".join(commands)):
+        if _is_text(home / name):
+            yield home / name
 
 
 def _is_text(path: Path) -> bool:

@@ -66,29 +66,25 @@ class Hints:
 
     def about(self, output: str) -> list[str]:
         lines = [line[:_LONGEST_LINE] for line in output.splitlines()]
-        hints = [hint for line in lines if _MISSING.search(line) for hint in self._about_missing_files(line)]
-        hints += [
-            hint for name in sorted(set(_NOT_IMPORTED.findall(output))) for hint in self._about_module(name)
-        ]
-        hints += [hint for line in lines if _UNSET.search(line) for hint in self._about_variables(line)]
+        hints: list[str] = []
+        for line in filter(_MISSING.search, lines):
+            hints += self._about_missing_files(line)
+        for name in sorted(set(_NOT_IMPORTED.findall(output))):
+            hints += self._about_module(name)
+        for line in filter(_UNSET.search, lines):
+            hints += self._about_variables(line)
         if self.layout.sandboxed:
-            hints += [hint for line in lines if _READ_ONLY.search(line) for hint in self._about_writing(line)]
-            hints += [*self._about_hosts(lines), *self._about_ports(output)]
+            for line in filter(_READ_ONLY.search, lines):
+                hints += self._about_writing(line)
+            hints += self._about_hosts(lines)
+            hints += self._about_ports(output)
         return list(dict.fromkeys(hints))[:_MOST_HINTS]
 
     def about_hidden_neighbours(self, command: str, output: str) -> list[str]:
         """For the folders beside the checkout that a check needs. No worker could make up for one."""
-        paths = list(path_dependencies(self.policy.repo.root, command))
-        slot, home = (str(self.layout.seen(path)) for path in (self.layout.slot, self.layout.home))
-        for line in output.splitlines():
-            words = _PATH.findall(line[:_LONGEST_LINE]) if _MISSING.search(line) else []
-            paths += [
-                self._at_home(word)
-                for word in words
-                if word.startswith(("../", slot)) and not word.startswith(home)
-            ]
-        outside = [path for path in paths if self._is_hidden(path)]
-        return [_hidden(name) for name in sorted(set(map(self._as_written, outside)))]
+        needed = [*path_dependencies(self.policy.repo.root, command), *self._missed_neighbours(output)]
+        names = {self._as_written(path) for path in needed if self._is_hidden(path)}
+        return [_hidden(name) for name in sorted(names)]
 
     def about_skipped_tests(self, skipped: int) -> list[str]:
         """Tests often skip themselves for want of a generated file that git ignores."""
@@ -99,6 +95,14 @@ class Hints:
             f"{counted(skipped, 'test')} skipped. If they need what git ignores "
             f"({listing(absent, 3)}), list that in {INCLUDE}"
         ]
+
+    def _missed_neighbours(self, output: str) -> Iterator[Path]:
+        """What a command looked for beside its worktree, and did not find."""
+        slot, home = str(self.layout.seen(self.layout.slot)), str(self.layout.seen(self.layout.home))
+        for line in filter(_MISSING.search, output.splitlines()):
+            for word in _PATH.findall(line[:_LONGEST_LINE]):
+                if word.startswith(("../", slot)) and not word.startswith(home):
+                    yield self._at_home(word)
 
     def _absent_inputs(self) -> list[str]:
         """What git ignores in the checkout and the worktree lacks, but for caches and clutter."""

@@ -46,9 +46,10 @@ class Policy:
 
     def variables(self, *, setup: bool = False) -> dict[str, str]:
         """The user's environment, without its secrets."""
-        withheld = set(self.withheld)
+        withheld = self.withheld
         if setup:
-            withheld -= set(filter(credentials.is_for_registries, withheld)) - set(self.deny.variables)
+            withheld = {name for name in withheld if not credentials.is_for_registries(name)}
+            withheld.update(self.deny.variables)
         return {name: value for name, value in self._inherited.items() if name not in withheld}
 
     def without_secrets(self, variables: Mapping[str, str]) -> dict[str, str]:
@@ -89,7 +90,7 @@ class Policy:
 
     def sources(self) -> list[Path]:
         """Where the code of the project's dependencies lies, and what the user has opened."""
-        installed = filter(self._is_modest, self.dependencies.last_found().folders)
+        installed = filter(self._is_narrow, self.dependencies.last_found().folders)
         stores = [
             self.under_home[name] for stack in STACKS for name in stack.stores if name in self.under_home
         ]
@@ -128,7 +129,7 @@ class Policy:
         return self._files_among(find_listed("tool-settings") | find_listed("registries"))
 
     def readable_by_setup(self) -> list[Path]:
-        folders = filter(self._is_modest, package_folders(self._inherited))
+        folders = filter(self._is_narrow, package_folders(self._inherited))
         return [Path("/etc/resolv.conf"), *folders]  # the first is often a link into /run
 
     def _files_among(self, paths: Mapping[str, Path]) -> dict[str, Path]:
@@ -146,19 +147,21 @@ class Policy:
         """Whether to suggest it: never a secret, launch's own files, or a folder with all projects in it."""
         closed = {*self._always_hidden, Path("/proc"), Path("/dev"), Path("/run")} - {Path.home().resolve()}
         temporary = path.parent in (Path("/tmp"), Path("/private/tmp"))
-        return self._is_modest(path) and not temporary and closed.isdisjoint([path, *path.parents])
+        return self._is_narrow(path) and not temporary and closed.isdisjoint([path, *path.parents])
 
     @cached_property
     def _toolchains(self) -> list[Path]:
         found = toolchains(self._inherited)
-        outside = [path for path in found if not any(map(path.resolve().is_relative_to, self.repo.checkouts))]
-        return list(filter(self._is_modest, outside))
+        return [path for path in found if self._is_narrow(path) and not self._is_in_a_checkout(path)]
+
+    @cached_property
+    def _opened(self) -> set[Path]:
+        return {path.resolve() for path in (*self.readable, *self.writable)}
 
     @cached_property
     def _foreign(self) -> list[Path]:
         """Other people's projects in the system's folders, unless the user has opened a folder above them."""
-        opened = {path.resolve() for path in (*self.readable, *self.writable)}
-        return [path for path in foreign_paths() if opened.isdisjoint(path.parents)]
+        return [path for path in foreign_paths() if self._opened.isdisjoint(path.parents)]
 
     @cached_property
     def _always_readable(self) -> list[Path]:
@@ -172,10 +175,9 @@ class Policy:
         for folder in launchers:
             with suppress(OSError):  # what does not exist yet could not be hidden later
                 folder.mkdir(0o700, parents=True)
-        opened = {path.resolve() for path in (*self.readable, *self.writable)}
-        unopened = set(_other_checkouts(self.repo)) - opened
+        unopened = set(_other_checkouts(self.repo)) - self._opened
         home = Path.home().resolve()
-        if opened.isdisjoint([home, *home.parents]) and home != home.parent:
+        if self._opened.isdisjoint([home, *home.parents]) and home != home.parent:
             unopened.add(home)  # it may lie in /opt or /usr
         secrets = [
             *credentials.credential_files(self.settings, self._inherited),
@@ -183,11 +185,14 @@ class Policy:
         ]
         return [*launchers, *self.repo.checkouts, self.repo.common_dir, *unopened, *secrets]
 
-    def _is_modest(self, path: Path) -> bool:
+    def _is_narrow(self, path: Path) -> bool:
         """A stray entry of PATH must not open all of HOME, or the folder that holds the user's projects."""
         return not any(
             each.is_relative_to(path.resolve()) for each in (Path.home().resolve(), self.repo.root)
         )
+
+    def _is_in_a_checkout(self, path: Path) -> bool:
+        return any(path.resolve().is_relative_to(checkout) for checkout in self.repo.checkouts)
 
     def _from_the_checkout(self, path: str) -> Path:
         return Path(os.path.normpath(self.repo.root / os.path.expanduser(path)))

@@ -33,13 +33,22 @@ def unavailable(*, relays: bool = False) -> str | None:
         return failure and f"sandbox-exec fails ({failure}). Start launch outside any other sandbox."
     if sys.platform != "linux" or platform.machine() not in seccomp.MACHINES:
         return "The sandbox needs macOS, or Linux (WSL 2 will do) on x86-64 or ARM64."
+    return _missing_packages(relays) or _why_bubblewrap_fails(system)
+
+
+def _missing_packages(relays: bool) -> str | None:
     needed = {"bwrap": "bubblewrap"}
     if relays:  # to opened hosts and ports
         needed["socat"] = "socat"
-    if missing := [package for name, package in needed.items() if not shutil.which(name)]:
-        installer = next((words for name, words in _INSTALLERS.items() if shutil.which(name)), None)
-        command = f"sudo {installer or _INSTALLERS['apt-get']} {' '.join(missing)}"
-        return f"The sandbox needs {' and '.join(missing)}. Install with `{command}`."
+    missing = [package for name, package in needed.items() if not shutil.which(name)]
+    if not missing:
+        return None
+    installer = next(filter(shutil.which, _INSTALLERS), "apt-get")
+    command = f"sudo {_INSTALLERS[installer]} {' '.join(missing)}"
+    return f"The sandbox needs {' and '.join(missing)}. Install with `{command}`."
+
+
+def _why_bubblewrap_fails(system: View) -> str | None:
     with tempfile.TemporaryDirectory() as name:
         # One inside another, as for a worker's shell.
         scratch = Path(name)

@@ -21,24 +21,44 @@ _X32, _IO_URING_SETUP = 0x40000000, 425
 _AF_UNIX, _AF_VSOCK = 1, 40
 
 
+@dataclass(frozen=True)
+class _Instruction:
+    """Of classic BPF. A test goes on to the label `then` or `otherwise`, or else to the next instruction."""
+
+    code: int
+    value: int
+    then: str | None = None
+    otherwise: str | None = None
+    label: str | None = None
+
+
 def program(*, unix_sockets: bool) -> bytes:
-    """Classic BPF, as `bwrap --seccomp` reads it. A jump names its label, or None for the next line."""
+    """As `bwrap --seccomp` reads it."""
     machine = MACHINES[platform.machine()]
-    lines: list[tuple[str | None, int, int, str | None, str | None]] = [
-        (None, _LOAD, _ARCH, None, None),
-        (None, _IF_EQUAL, machine.audit_arch, None, "refuse"),  # other ABIs number their calls otherwise
-        (None, _LOAD, _NUMBER, None, None),
-        (None, _IF_AT_LEAST, _X32, "refuse", None),
-        (None, _IF_EQUAL, _IO_URING_SETUP, "refuse", None),  # it opens sockets without `socket`
-        (None, _IF_EQUAL, machine.socket, None, "allow"),
-        (None, _LOAD, _DOMAIN, None, None),
-        (None, _IF_EQUAL, _AF_UNIX, "allow" if unix_sockets else "refuse", None),
-        (None, _IF_EQUAL, _AF_VSOCK, "refuse", "allow"),
-        ("allow", _RETURN, _ALLOW, None, None),
-        ("refuse", _RETURN, _REFUSE, None, None),
-    ]
-    places = {line[0]: index for index, line in enumerate(lines)}
-    return b"".join(
-        struct.pack("HBBI", code, *(places[label] - index - 1 if label else 0 for label in jumps), value)
-        for index, (_, code, value, *jumps) in enumerate(lines)
+    return _assemble(
+        _Instruction(_LOAD, _ARCH),
+        _Instruction(_IF_EQUAL, machine.audit_arch, otherwise="refuse"),  # other ABIs number calls otherwise
+        _Instruction(_LOAD, _NUMBER),
+        _Instruction(_IF_AT_LEAST, _X32, then="refuse"),
+        _Instruction(_IF_EQUAL, _IO_URING_SETUP, then="refuse"),  # it opens sockets without `socket`
+        _Instruction(_IF_EQUAL, machine.socket, otherwise="allow"),
+        _Instruction(_LOAD, _DOMAIN),
+        _Instruction(_IF_EQUAL, _AF_UNIX, then="allow" if unix_sockets else "refuse"),
+        _Instruction(_IF_EQUAL, _AF_VSOCK, then="refuse", otherwise="allow"),
+        _Instruction(_RETURN, _ALLOW, label="allow"),
+        _Instruction(_RETURN, _REFUSE, label="refuse"),
     )
+
+
+def _assemble(*instructions: _Instruction) -> bytes:
+    labels = [instruction.label for instruction in instructions]
+
+    def skipped(label: str | None, start: int) -> int:
+        return labels.index(label) - start - 1 if label else 0
+
+    code = b""
+    for index, each in enumerate(instructions):
+        code += struct.pack(
+            "HBBI", each.code, skipped(each.then, index), skipped(each.otherwise, index), each.value
+        )
+    return code
