@@ -24,7 +24,8 @@ from launcher.session.budget import call_limit
 from launcher.session.process import in_thread
 from launcher.session.session import tier_of
 from launcher.wording import cut, listing
-from launcher.worktrees.worktree import LEFT_OUT, STRANDED, Saved
+from launcher.worktrees.storing import LEFT_OUT, STRANDED
+from launcher.worktrees.worktree import Saved
 
 MAX_REPORT_CHARACTERS = 100_000
 

@@ -13,7 +13,8 @@ from launcher.repo.refs import delete_batch, read_ref
 from launcher.repo.snapshot import snapshot
 from launcher.wording import counted, listing
 from launcher.worktrees.pool import Pool
-from launcher.worktrees.worktree import LEFT_OUT, RESCUED, STRANDED
+from launcher.worktrees.storing import LEFT_OUT, STRANDED
+from launcher.worktrees.worktree import RESCUED
 
 
 def clean(repo: Repo, ledger: Ledger, named: BatchRecord | None) -> str:

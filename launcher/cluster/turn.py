@@ -20,7 +20,8 @@ from launcher.repo.commits import tree_of
 from launcher.repo.git import Repo
 from launcher.repo.refs import delete_refs, read_ref
 from launcher.session.process import in_thread, uninterrupted
-from launcher.worktrees.worktree import LEFT_OUT, STRANDED, Saved
+from launcher.worktrees.storing import LEFT_OUT, STRANDED
+from launcher.worktrees.worktree import Saved
 
 _SAVE_AFTER_SECONDS = 1
 """After a tool call. A session that ends sooner is saved only once."""

@@ -11,6 +11,7 @@ from uuid import uuid4
 
 from launcher.locks import Lock
 from launcher.repo.files import behind_link, is_folder, remove, status, write_whole
+from launcher.worktrees.built import Build
 from launcher.worktrees.layout import Layout
 from launcher.worktrees.mirror import Mirror
 from launcher.worktrees.shelf import Shelf, flat_name
@@ -20,23 +21,6 @@ _CACHES = (".cache", ".cargo/registry", ".gradle", ".m2/repository", "go/pkg/mod
 """Under the private HOME. Their tools look things up by content or by version, so nothing goes stale."""
 _NEEDS_A_CLEAN_FOLDER = re.compile(r"\bmkdir\s+(?!-\w*p|--parents)")
 _SECOND_NS = 10**9
-
-
-@dataclass
-class Build:
-    """The record of a kept build."""
-
-    launcher: str
-    base: str
-    commit: str
-    """The base, perhaps with the tests that a lead wrote for one unit."""
-    given_tests: list[str]
-    seen_at: str
-    sources: dict[str, tuple[str, int]]
-    """The version and the time of each file that was built."""
-    outputs: dict[str, bool]
-    """Each path in the worktree, and whether its tool tracks its inputs."""
-    has_custom_rules: bool = False
 
 
 @dataclass(frozen=True)

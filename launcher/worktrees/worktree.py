@@ -8,11 +8,10 @@ from functools import cached_property
 
 from launcher.errors import LaunchError
 from launcher.locks import Lock
-from launcher.repo.commits import commit_tree, tree_of
-from launcher.repo.files import entries, explained, is_folder, owner, remove, status, write_whole
+from launcher.repo.files import entries, explained, is_folder, remove, write_whole
 from launcher.repo.git import Git, GitError, Repo
 from launcher.repo.refs import delete_ref, read_ref, set_ref
-from launcher.worktrees.build_output import is_worth_keeping
+from launcher.worktrees.built import find_build, source_versions
 from launcher.worktrees.contents import MADE_BY_SETUP, Contents
 from launcher.worktrees.dependencies.environment import environment
 from launcher.worktrees.dependencies.installed import DependencyFinder
@@ -22,21 +21,16 @@ from launcher.worktrees.layout import Layout
 from launcher.worktrees.private_git import PrivateGit
 from launcher.worktrees.record import Record
 from launcher.worktrees.safe_git import safe_git
-from launcher.worktrees.saving import Changes, find_changes, products, sort_new_entries, write_tree
+from launcher.worktrees.saving import find_changes, products
 from launcher.worktrees.shelf import Shelf
-from launcher.worktrees.staleness import has_custom_rules, tracks_its_inputs
+from launcher.worktrees.storing import Store
 from launcher.worktrees.switch import disturbed, has_crlf, steps_between, switch
-from launcher.worktrees.warm import Build, Loan, WarmBuild, set_times
+from launcher.worktrees.warm import Loan, WarmBuild, set_times
 
-STRANDED = "+stranded"
-"""Appended to a ref, it names a commit with the files that `save` could not carry."""
 RESCUED = "+rescued"
 """Appended to a ref, it names leftovers that were found only after the ref had moved on."""
-LEFT_OUT = "+left-out"
-"""Appended to a ref, it names a commit with the huge or compiled files that `save` left out."""
 _START = "+start"
 """Appended to a claimed ref, it keeps `git gc` from the commit that the work builds on."""
-_SAVE_TRIES = 5
 
 
 @dataclass(frozen=True)
@@ -109,7 +103,7 @@ class Worktree:
             contents = self._require()
             drift = contents.inventory.drift(self.path)
             changes = find_changes(self._git, drift, contents.extras, contents.submodules, self._repo.root)
-            commit = self._store_despite_pruning(changes, contents.commit, ref, message)
+            commit = Store(self._repo, self._git, self._index, contents.commit).commit(changes, ref, message)
             self._close_claim()
         left_out = sorted([*changes.regenerable, *changes.set_aside])
         return Saved(
@@ -177,7 +171,7 @@ class Worktree:
                 return loan
             if warm.has_outputs_for(build, self._layout):
                 contents = self._require()
-                loan = warm.plan(build, self._layout, self._sources(contents))
+                loan = warm.plan(build, self._layout, source_versions(self._git, contents))
                 if loan.outputs:
                     with self._changing(contents):
                         set_times(self.path, build, loan.difference)
@@ -190,59 +184,12 @@ class Worktree:
     def keep_build(self, warm: WarmBuild, base: str) -> None:
         """Keep what a check has built here, on a commit that no worker wrote."""
         with explained(self.path):
-            contents = self._require()
-            outputs = self._build_outputs(contents)
-            build = Build(warm.launcher, base, contents.commit, [], str(self.seen_at), {}, {})
-            if outputs and not disturbed(self._git):  # or they were built from files that no commit holds
-                build.outputs = {path: tracks_its_inputs(self.path, path) for path in outputs}
-                build.has_custom_rules = has_custom_rules(self._git)
-                build.given_tests = [step.path for step in steps_between(self._git, base, contents.commit)]
-                for path, version in self._sources(contents).items():
-                    if found := status(self.path / path):
-                        build.sources[path] = version, found.st_mtime_ns
-            warm.keep(self._layout, build)
-
-    def _build_outputs(self, contents: Contents) -> list[str]:
-        added = contents.inventory.drift(self.path).added
-        new = sort_new_entries(self._git, [path for path in added if not owner(path, contents.extras)])
-        return [path for path in new.ignored if is_worth_keeping(self.path, path)]
-
-    def _sources(self, contents: Contents) -> dict[str, str]:
-        """The version of each file that a build can read."""
-        rows = (row.partition("\t") for row in self._git.fields("ls-files", "--stage", "-z"))
-        sources = {path: version for version, _, path in rows}
-        for path in contents.inventory.files:
-            if holder := owner(path, contents.submodules):
-                sources[path] = contents.submodules[holder]
-        return {path: version for path, version in sources.items() if path not in contents.submodules}
+            warm.keep(self._layout, find_build(self._git, self._require(), warm.launcher, base))
 
     @cached_property
     def _git(self) -> Git:
         git = safe_git(self._repo.common_dir, self.path).with_index(self._index)
         return replace(git, holding=(self._lock.descriptor,))
-
-    def _store_despite_pruning(self, changes: Changes, start: str, ref: str, message: str) -> str:
-        """`git prune` deletes new objects until a ref names them. Storing them again brings them back."""
-        for _ in range(_SAVE_TRIES - 1):
-            with suppress(GitError):
-                return self._store(changes, start, ref, message)
-        return self._store(changes, start, ref, message)
-
-    def _store(self, changes: Changes, start: str, ref: str, message: str) -> str:
-        scratch = self._index.with_suffix(".next")
-        for suffix, paths in ((STRANDED, changes.stranded), (LEFT_OUT, changes.set_aside)):
-            if paths:
-                tree = write_tree(self._git, scratch, paths)
-                earlier = read_ref(self._repo, ref + suffix)
-                kept = commit_tree(self._repo, tree, earlier, "Keep files that the unit's commit lacks")
-                set_ref(self._repo, ref + suffix, kept)
-        tree = write_tree(self._git, scratch, changes.to_commit, on_top_of=self._index)
-        commit = start
-        if tree != tree_of(self._repo, start):
-            commit = commit_tree(self._repo, tree, start, message)
-        set_ref(self._repo, ref, commit)
-        self._git.run("rev-list", "--objects", "--quiet", commit, f"^{start}")  # fails if one is missing
-        return commit
 
     def _close_claim(self) -> None:
         if self._claim.exists():
