@@ -27,6 +27,8 @@ _PROSE = (".md", ".rst", ".adoc")
 _COMPILED_ALONE = (".c", ".cc", ".cpp", ".cxx", ".m", ".java", ".kt", ".scala", ".ts", ".tsx")
 _COMPILED_WITH_OTHERS = (".h", ".hh", ".hpp", ".hxx", ".rs")
 
+_CRATE_ROOTS = ("src/lib.rs", "src/main.rs")
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -55,14 +57,19 @@ class Difference:
         """Whether a file was written that only a project's own rule would read."""
         return any(not path.endswith(_COMPILED_ALONE + _COMPILED_WITH_OTHERS) for path in self.written)
 
-    def scripts_to_run_again(self, paths: Iterable[str]) -> list[str]:
-        """The build scripts among `paths` that may read or list a file that has changed."""
-        names = set()
+    def unnamed_readers(self, paths: Iterable[str]) -> list[str]:
+        """Those of `paths` that may read or list a changed file without telling their tool."""
+        scripts, crates = set(), set()
         if self.added or self.deleted or self.has_data:
-            names |= {"CMakeLists.txt", "meson.build"}
-        if any(not path.endswith(".rs") for path in self.written):
-            names.add("build.rs")
-        return [path for path in paths if path.rpartition("/")[2] in names]
+            scripts |= {"CMakeLists.txt", "meson.build"}
+        for path in self.written:
+            if not path.endswith(".rs"):
+                scripts.add("build.rs")
+                # A macro such as `sqlx::migrate!` reads files from its crate's folder.
+                crates |= {
+                    str(folder / root) for folder in PurePosixPath(path).parents for root in _CRATE_ROOTS
+                }
+        return [path for path in paths if path in crates or path.rpartition("/")[2] in scripts]
 
     def spoils_every_build(self, given_tests: Collection[str]) -> bool:
         """No tool removes what it made from a file or a rule that is gone, and a test might run just that."""

@@ -137,7 +137,7 @@ class WarmBuild:
 def set_times(root: Path, build: Build, difference: Difference) -> None:
     """Give each file the time at which it was built from, and a changed one a time after the build."""
     times = {path: time_ns for path, (_, time_ns) in build.sources.items()}
-    changed = [*difference.written, *difference.scripts_to_run_again(times)]
+    changed = [*difference.written, *difference.unnamed_readers(times)]
     # Some tools compare whole seconds, and make complains of a time in the future.
     latest = max((times.get(path, 0) for path in changed), default=0)
     time.sleep(min(max(latest + _SECOND_NS - time.time_ns(), 0), _SECOND_NS) / _SECOND_NS)

@@ -6,7 +6,7 @@ import pytest
 
 from launcher.repo.commits import Change, changes, commit_tree
 from launcher.repo.refs import read_ref
-from launcher.worktrees import worktree as worktree_module
+from launcher.worktrees import storing
 from launcher.worktrees.build_output import HUGE_BYTES
 from tests.worktrees.conftest import REF, write
 
@@ -74,7 +74,7 @@ def test_pruning_in_the_middle_of_a_save_loses_nothing(repo, found, lease, monke
         prune_once("before the ref")
         return commit
 
-    monkeypatch.setattr(worktree_module, "commit_tree", commit_with_pruning)
+    monkeypatch.setattr(storing, "commit_tree", commit_with_pruning)
     write(worktree, {"new": "work"})
     worktree.save(REF, "Edit")
     assert (prunings, repo.git("show", f"{REF}:new")) == ([], "work")

@@ -122,10 +122,10 @@ def test_cmake_follows_a_data_file_that_no_rule_names(built, rule):
     assert shell(worktree, command).stdout == "3\n"
 
 
-def test_a_rust_build_script_runs_again_after_a_change_to_anything_but_rust():
-    paths = ["build.rs", "sys/build.rs", "src/rebuild.rs"]
-    assert Difference([], ["src/lib.rs"], []).scripts_to_run_again(paths) == []
-    assert Difference([], ["sys/zlib.c"], []).scripts_to_run_again(paths) == ["build.rs", "sys/build.rs"]
+def test_rust_build_scripts_and_macros_run_again_after_a_change_to_anything_but_rust():
+    paths = ["build.rs", "db/src/lib.rs", "db/src/rebuild.rs", "other/src/lib.rs"]
+    assert Difference([], ["db/src/rebuild.rs"], []).unnamed_readers(paths) == []
+    assert Difference(["db/migrations/2.sql"], [], []).unnamed_readers(paths) == ["build.rs", "db/src/lib.rs"]
 
 
 def test_a_command_with_other_options_or_that_makes_its_folder_starts_cold(made, pool, lease):
