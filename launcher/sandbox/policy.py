@@ -37,8 +37,8 @@ class Policy:
         """By a command."""
         self.fetchable = Hosts([*access.hosts, *self.deny.fetchable_hosts], self.deny.denied_hosts)
         """By the WebFetch tool."""
-        self.readable = [self._from_the_checkout(path) for path in access.readable]
-        self.writable = [self._from_the_checkout(path) for path in access.writable]
+        self.readable = self._to_open(access.readable)
+        self.writable = self._to_open(access.writable)
         # Not the user's own caches: what a worker's package.json left there would later run unconfined.
         self.downloads = cache_home() / "setup" / repo.key
         self._inherited = {**os.environ, **shell_variables(self.settings), **self.restricted.env}
@@ -194,8 +194,10 @@ class Policy:
     def _is_in_a_checkout(self, path: Path) -> bool:
         return any(path.resolve().is_relative_to(checkout) for checkout in self.repo.checkouts)
 
-    def _from_the_checkout(self, path: str) -> Path:
-        return Path(os.path.normpath(self.repo.root / os.path.expanduser(path)))
+    def _to_open(self, written: Iterable[str]) -> list[Path]:
+        """Never the machine's /tmp, which holds the scripts that start sandboxes. Commands have their own."""
+        paths = [Path(os.path.normpath(self.repo.root / os.path.expanduser(path))) for path in written]
+        return [path for path in paths if os.path.realpath(path) != os.path.realpath("/tmp")]
 
 
 def _can_copy(path: Path, denied: set[Path]) -> bool:

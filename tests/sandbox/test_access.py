@@ -109,3 +109,8 @@ def test_a_shell_leaves_no_folder_or_listener(site):
 )
 def test_a_host_matches_by_whole_name_wildcard_or_port(host, port, admitted):
     assert Hosts(["a.test", "*.b.test", "c.test:443"], ["secret.b.test"]).admit(host, port) == admitted
+
+
+def test_opening_tmp_does_not_open_the_script_that_starts_the_sandbox(site):
+    probes = {"write": "touch /tmp/file", "the script": "ls /tmp/launch-*/*/enter"}
+    assert site.successes("check", probes, writable=("/tmp",)) == {"write"}
