@@ -22,26 +22,32 @@ class Report:
         return {"ok": self.ok, **asdict(self)}
 
     def text(self) -> str:
-        findings = [
-            (_mark(each.status), each.subject, each.text.replace("\n", "\n    ")) for each in self.findings
-        ]
+        findings = [row for each in self.findings for row in _finding_rows(each)]
         tables: list[Sequence[Sequence[str]]] = [findings]
         if self.arrivals:
-            tables.append([("", "Role", "As", "Model", "Effort", "Protocol", ""), *map(_row, self.arrivals)])
+            tables.append(
+                [("", "Role", "As", "Model", "Effort", "Protocol", ""), *map(_arrival_row, self.arrivals)]
+            )
         if self.prompts:
             counted = [(each.role, each.model, f"{each.tokens:,}") for each in self.prompts]
             tables.append([("Role", "Model", "Prompt tokens"), *counted])
         return "\n\n".join("\n".join(aligned(table)) for table in tables)
 
 
-def _row(arrival: Arrival) -> tuple[str, ...]:
+def _finding_rows(finding: Finding) -> list[tuple[str, str, str]]:
+    """A row for each line of its text, since a cell holds only one."""
+    first, *others = finding.text.split("\n")
+    return [(_mark(finding.status), finding.subject, first), *(("", "", line) for line in others)]
+
+
+def _arrival_row(arrival: Arrival) -> tuple[str, ...]:
     others = len(arrival.stands_for)
     return (
         _mark(Status.OK if arrival.ok else Status.FAILED),
         arrival.role,
         arrival.way,
         *(figure or "-" for figure in (arrival.model, arrival.effort, arrival.protocol)),
-        f"(stands for {others} more with these pins)" * bool(others),
+        f"(stands for {others} more with these pins)" if others else "",
     )
 
 
