@@ -26,8 +26,9 @@ _SYNTAX = "a formula holds only numbers, brackets and + - * / ^"
 
 def check(calculation: Calculation, claim: str, evidence: Iterable[Proof]) -> CheckedCalculation:
     """`claim` is the passage of the work that states the figure."""
-    stated = figures(calculation.figure)
-    if not stated & figures(claim):
+    # As the work writes them: the role's spelling could add a number, or drop a digit of precision.
+    stated = [number for number in figures(claim) if number in figures(calculation.figure)]
+    if not stated:
         raise Faulty(f"`figure` must be a number that the claim states, and {calculation.figure} is not")
     formula = _Formula(calculation.formula)
     result = formula.result()

@@ -44,7 +44,7 @@ class Case:
         excluded = _screen(files, likeness, path, statutes, options)
         if statutes:
             screened = _screen(statutes, likeness, path, None, Options())
-            planted = {name: why for name, why in screened.items() if why.total}
+            planted = {name: why for name, why in screened.items() if why.is_from_every_role}
             statutes = statutes.without(planted)
             excluded |= {f"(authorities) {name}": why for name, why in planted.items()}
         path = path.parent.resolve() / path.name  # a link keeps the name by which it was read
@@ -147,7 +147,7 @@ def _wish(options: Options, name: str) -> str | None:
 
 
 def _unseen(excluded: dict[str, Exclusion]) -> Iterable[str]:
-    return (name for name, exclusion in excluded.items() if exclusion.total)
+    return (name for name, exclusion in excluded.items() if exclusion.is_from_every_role)
 
 
 def _hashes(files: Materials, names: Iterable[str]) -> dict[str, str]:

@@ -1,9 +1,18 @@
 """Begin the review of a new draft with all that the last review settled and the edits leave alone."""
 
 from launcher.evidence import Document, occurrences
+from launcher.review.coverage import uncovered
 from launcher.review.edits import Edits
-from launcher.review.findings import Finding, Findings
-from launcher.review.records import EarlierDraft, EarlierFinding, FindingFields, Progress, Review
+from launcher.review.findings import Findings
+from launcher.review.records import (
+    EarlierDraft,
+    EarlierFinding,
+    Finding,
+    FindingFields,
+    Progress,
+    Proof,
+    Review,
+)
 from launcher.review.spans import Span, overlaps
 
 _SAME_WORK = 1 / 3
@@ -20,17 +29,27 @@ def carry_over(old: Review, new: Review, work: Document) -> None:
     is_revision = edits is not None and edits.unchanged >= _SAME_WORK
     if not is_revision and old.places.work != new.places.work:
         return
-    new.earlier = EarlierDraft(findings=_earlier_findings(old, new, edits, work))
-    if not (edits and is_revision and same_baseline and _verdicts_hold(old, new)):
-        return
+    earlier = new.earlier = EarlierDraft(findings=_earlier_findings(old, new, edits, work))
+    if edits and is_revision and same_baseline and _verdicts_hold(old, new):
+        _go_on(old, new, earlier, edits, work)
+    else:
+        _keep_omissions(old, new)
+        earlier.reopened = _reopen_omissions(new)
+    _mark_mendable_omissions(earlier, new, has_work_changed=old.inputs.work != new.inputs.work)
+
+
+def _go_on(old: Review, new: Review, earlier: EarlierDraft, edits: Edits, work: Document) -> None:
+    """Only the work has changed, so all that its edits leave alone stays settled."""
     _keep_claims(old, new, edits, work)
     _keep_judgements(old, new)
     unreviewed = [] if old.finished else old.edits
-    new.earlier.edits, new.earlier.kept = unreviewed + edits.changes, list(new.claims)
-    if new.earlier.edits:
-        new.earlier.reopened = _reopen_omissions(new)
-    else:
+    earlier.edits, earlier.kept = unreviewed + edits.changes, list(new.claims)
+    if earlier.edits:
+        earlier.reopened = _reopen_omissions(new)
+    elif old.finished and not new.unanswered and not uncovered(work, new.covered):
         new.summary = old.summary
+    elif old.earlier:  # the signer may not have come to them
+        earlier.reopened = [id for id in old.earlier.reopened if id in old.unruled]
 
 
 def _blind(review: Review) -> dict[str, str]:
@@ -49,8 +68,8 @@ def _grounds(review: Review) -> tuple[object, ...]:
 
 def _keep_claims(old: Review, new: Review, edits: Edits, work: Document) -> None:
     """The checker is then given whatever these leave uncovered."""
-    conclusions = [claim.span for claim in old.claims.values() if claim.conclusion and edits.changes]
-    again = [edits.sentences_of(span) for span in conclusions]
+    conclusions = [claim for claim in old.claims.values() if claim.conclusion] if edits.changes else []
+    again = [edits.sentences_of(claim.span) for claim in conclusions]
     # A claim that never passed must not stay buried under a wider one that did.
     blanks = [blank for blank in old.stages["checker"].blanks.values() if blank.lost]
     failed = [(each.start, each.end) for blank in blanks for each in occurrences(work, blank.subject)]
@@ -65,7 +84,7 @@ def _keep_claims(old: Review, new: Review, edits: Edits, work: Document) -> None
 
 def _keep_judgements(old: Review, new: Review) -> None:
     """Those on the claims that were kept, and the omissions."""
-    new.lookups = old.lookups
+    new.lookups = [each for each in old.lookups if each.answered or not _was_cut(each.purpose, old, new)]
     new.answers = {id: each for id, each in old.answers.items() if id in new.claims}
     dropped = old.claims.keys() - new.claims.keys()
     new.challenges = {id: each for id, each in old.challenges.items() if each.claim not in dropped}
@@ -80,6 +99,40 @@ def _keep_judgements(old: Review, new: Review) -> None:
             new.stages[role].blanks = stage.blanks
 
 
+def _was_cut(words: str, old: Review, new: Review) -> bool:
+    return words in old.work_text and words not in new.work_text
+
+
+def _keep_omissions(old: Review, new: Review) -> None:
+    """No passage leads a new reviewer back to an omission, so the signer is given each to rule on again."""
+    findings = Findings(old)
+    for finding in findings.all:
+        if finding.claim or not (finding.stands or finding.decision):
+            continue
+        if not all(_is_still_a_source(proof, old, new) for proof in finding.evidence):
+            continue
+        id = finding.key
+        if id in old.challenges:
+            new.challenges[id] = old.challenges[id]
+        else:
+            new.findings[id] = old.findings[id]
+        if id in old.rulings:
+            new.rulings[id] = old.rulings[id]
+    quoted = {proof.entry for each in (new.challenges | new.findings).values() for proof in each.evidence}
+    new.lookups = [lookup for lookup in old.lookups if quoted.intersection(lookup.entries)]
+
+
+def _is_still_a_source(proof: Proof, old: Review, new: Review) -> bool:
+    if proof.entry:
+        return (old.inputs.authorities, old.options.as_of) == (new.inputs.authorities, new.options.as_of)
+    return proof.source in new.inputs.materials and proof.source not in _changed_materials(old, new)
+
+
+def _changed_materials(old: Review, new: Review) -> set[str]:
+    """With those that were added."""
+    return {name for name, hash in new.inputs.materials.items() if old.inputs.materials.get(name) != hash}
+
+
 def _reopen_omissions(review: Review) -> list[str]:
     standing = [omission.id for omission in Findings(review).omissions if omission.stands]
     for id in standing:
@@ -87,28 +140,38 @@ def _reopen_omissions(review: Review) -> list[str]:
     return standing
 
 
+def _mark_mendable_omissions(earlier: EarlierDraft, new: Review, *, has_work_changed: bool) -> None:
+    """Only the signer's new ruling can say that an edit has made an omission good."""
+    challenges = new.challenges | new.findings
+    asked_again = {challenges[id].what for id in earlier.reopened}
+    for finding in earlier.findings:
+        if finding.span is None:
+            finding.reworded = finding.text in asked_again and (finding.reworded or has_work_changed)
+
+
 def _earlier_findings(old: Review, new: Review, edits: Edits | None, work: Document) -> list[EarlierFinding]:
     findings = Findings(old)
-    earlier = [
-        _as_earlier(each, findings, old, new.inputs.work)
-        for each in findings.all
-        if each.stands or each.decision
-    ]
-    if not old.finished:  # it had not come to all the findings of the draft before it
-        earlier += [each.model_copy() for each in findings.gone]
+    earlier = [_as_earlier(each) for each in findings.all if each.stands or each.decision]
+    for finding in findings.gone:
+        # A ruling waits for as long as its words stand, since a later review may raise the finding again.
+        is_waiting = finding.decision and not finding.reworded
+        if is_waiting or not old.finished:
+            earlier.append(finding.model_copy())
+    changed = _changed_materials(old, new)
     for finding in earlier:
+        finding.changed_materials = sorted(changed.union(finding.changed_materials))
         if finding.span:
-            finding.span, finding.reworded = _located(finding.text, finding.span, edits, work)
+            finding.span, is_reworded = _located(finding.text, finding.span, edits, work)
+            finding.reworded = is_reworded or (finding.reworded and finding.text not in work.text)
     return earlier
 
 
-def _as_earlier(finding: Finding, findings: Findings, old: Review, work_hash: str) -> EarlierFinding:
-    evidence = [] if finding.omission is None else findings.omissions[finding.omission].evidence
+def _as_earlier(finding: Finding) -> EarlierFinding:
     return EarlierFinding(
         **finding.model_dump(include=set(FindingFields.model_fields)),
-        span=old.claims[finding.claim].span if finding.claim else None,
-        reworded=old.inputs.work != work_hash,
-        quotes=[proof.quote for proof in evidence],
+        span=finding.span,
+        reworded=False,
+        quotes=[proof.quote for proof in finding.evidence],
     )
 
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from typing import Literal
 
-from launcher.review.records import CheckedChallenge, CheckedClaim, EarlierFinding, FindingFields, Review
+from launcher.review.pairing import pair_with_earlier
+from launcher.review.records import CheckedChallenge, CheckedClaim, Finding, Review
 from launcher.review.shapes import Ruling, Severity, Status
-from launcher.review.spans import overlaps
 
 VERDICTS = (
     *("contradicted", "outdated", "challenged", "omission", "unsupported", "partly_supported"),
@@ -34,18 +34,6 @@ class RuledChallenge(CheckedChallenge):
         return self.stands and (self.by == "signer" or self.ruling is not None)
 
 
-class Finding(FindingFields):
-    key: str
-    """The id of its claim, or of its omission."""
-    claim: str | None = None
-    omission: int | None = None
-    """Its index in `omissions`."""
-    severity: Severity | None = None
-    wording: str = ""
-    was: str | None = None
-    """Its id in the review of the draft before, if it stood there."""
-
-
 class Findings:
     def __init__(self, review: Review) -> None:
         self._review = review
@@ -55,9 +43,12 @@ class Findings:
             for id, each in items.items():
                 ruled = RuledChallenge.model_validate(dict(each, by=by, ruling=review.rulings.get(id)))
                 self.challenges[each.claim or None].append(ruled)
-        self.gone = list(review.earlier.findings) if review.earlier else []
+        self.all = self._alleged()
+        self.gone = pair_with_earlier(self.all, review.earlier) if review.earlier else []
         """The earlier draft's findings that are none in this one."""
-        self.all = self._numbered()
+        self.all.sort(key=_rank)
+        for number, finding in enumerate(self.all, 1):
+            finding.id = f"F{number}"
 
     @property
     def omissions(self) -> list[RuledChallenge]:
@@ -77,7 +68,7 @@ class Findings:
             return "challenged"
         return status if challenges or claim.id in self._review.answers else "not_reviewed"
 
-    def _numbered(self) -> list[Finding]:
+    def _alleged(self) -> list[Finding]:
         alleged = [
             claim
             for claim in self._review.in_order
@@ -88,16 +79,12 @@ class Findings:
             if rating := self._review.ratings.get(finding.key):
                 finding.severity, finding.wording = rating.severity, rating.wording
             finding.decision = self._review.decisions.get(finding.key)
-        self._compare(findings)
-        findings.sort(key=_rank)
-        for number, finding in enumerate(findings, 1):
-            finding.id = f"F{number}"
         return findings
 
     def _of_claim(self, claim: CheckedClaim) -> Finding:
         verdict = self.verdict(claim)
         upheld = verdict != Status.SUPPORTED
-        if not upheld:
+        if not upheld:  # a dropped finding is listed under what was alleged
             verdict = "challenged" if claim.status is Status.SUPPORTED else claim.status
         objections = [each for each in self.challenges[claim.id] if each.objects]
         reasons = [claim.reason] if claim.status == verdict else []
@@ -108,6 +95,9 @@ class Findings:
             text=claim.quote,
             reason=" ".join(reasons or [each.what for each in self.challenges[claim.id]]),
             claim=claim.id,
+            span=claim.span,
+            evidence=claim.evidence
+            + [proof for each in self.challenges[claim.id] for proof in each.evidence],
             upheld=upheld,
             wording=objections[0].fix if objections else "",
         )
@@ -120,36 +110,10 @@ class Findings:
             text=omission.what,
             reason=omission.why,
             omission=index,
+            evidence=omission.evidence,
             upheld=omission.stands,
             wording=omission.fix,
         )
-
-    def _compare(self, findings: list[Finding]) -> None:
-        """Pair findings with the earlier draft's: first by their very words, then by their place."""
-        unpaired = list(findings)
-        for same_words in (True, False):
-            for finding in list(unpaired):
-                earlier = next((each for each in self.gone if self._is(finding, each, same_words)), None)
-                if earlier:
-                    unpaired.remove(finding)
-                    self._inherit(finding, earlier)
-
-    def _is(self, finding: Finding, earlier: EarlierFinding, same_words: bool) -> bool:
-        if same_words and finding.text != earlier.text:
-            return False
-        if finding.omission is not None:
-            return any(proof.quote in earlier.quotes for proof in self.omissions[finding.omission].evidence)
-        return earlier.span is not None and overlaps(earlier.span, [self._review.claims[finding.key].span])
-
-    def _inherit(self, finding: Finding, earlier: EarlierFinding) -> None:
-        # A ruling is on these words and this fault. It says nothing of new words, or of another fault.
-        is_same = (finding.text, finding.verdict) == (earlier.text, earlier.verdict)
-        is_mended = earlier.upheld and not finding.upheld
-        if is_same and not is_mended and not finding.decision:
-            finding.decision = earlier.decision
-        finding.was = earlier.id if earlier.stands else None
-        if finding.stands or finding.decision:
-            self.gone.remove(earlier)
 
 
 def _rank(finding: Finding) -> tuple[bool, int, int]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from launcher.errors import LaunchError
-from launcher.review.findings import Finding, Findings, RuledChallenge
-from launcher.review.records import CheckedCalculation, CheckedClaim, Proof, Review, Search
+from launcher.review.findings import Findings, RuledChallenge
+from launcher.review.records import CheckedCalculation, CheckedClaim, Finding, Proof, Review, Search
 from launcher.review.shapes import Shape
 from launcher.review.text import page
 from launcher.session.tools import AnyTool, Tool

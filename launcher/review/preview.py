@@ -49,9 +49,11 @@ def as_text(preview: Preview) -> str:
     sections = {
         "Seen by every role": preview.visible,
         "Hidden from the baseline": [
-            f"{name}: {why[each.reason]}" for name, each in hidden if not each.total
+            f"{name}: {why[each.reason]}" for name, each in hidden if not each.is_from_every_role
         ],
-        "Hidden from every role": [f"{name}: {why[each.reason]}" for name, each in hidden if each.total],
+        "Hidden from every role": [
+            f"{name}: {why[each.reason]}" for name, each in hidden if each.is_from_every_role
+        ],
         "Cannot be read, wholly or in part": [
             f"{name}: {cause}" for name, cause in preview.unreadable.items()
         ],

@@ -5,12 +5,12 @@ from typing import Literal
 
 from launcher.errors import LaunchError
 from launcher.review.case import Case
-from launcher.review.findings import Finding, Findings
+from launcher.review.findings import Findings
 from launcher.review.folder import SIGNATURE, Folder
 from launcher.review.migration import realign
 from launcher.review.person import person
 from launcher.review.publishing import write_report
-from launcher.review.records import Decision, Review
+from launcher.review.records import Decision, Finding, Review
 from launcher.review.signature import changes
 from launcher.terminal import plain
 

@@ -41,6 +41,9 @@ def test_code_works_a_figure_out_from_the_quotes_and_the_report_shows_how():
         ("It comes to 345,600 in all.", "345600", "345,600", "which no quote"),
         ("It comes to 1,200 in all.", "100 * 12", "1,200", "no figure that your evidence quotes"),
         ("It comes to 280,000 in all.", "4800 * 12 * 5", "288,000", "a number that the claim states"),
+        ("It comes to 280,000 in all.", "4800 * 12 * 5", "280,000 (288,000)", "does not support"),
+        ("It comes to 300,000 in all.", "4800 * 12 * 5", "0.3 million", "does not support"),
+        ("It comes to 5.0 thousand in all.", "4800 / 1000", "5", "does not support"),
         (f"It comes to 0.{'1' * 40} in all.", "4800 / 5", f"0.{'1' * 40}", "does not support"),
     ],
 )

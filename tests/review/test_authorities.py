@@ -409,10 +409,18 @@ def test_the_version_that_had_taken_effect_on_the_day_governs(as_of, in_force, s
     assert [each.version for each in entries if not each.repealed] == in_force
 
 
-def test_a_law_that_was_repealed_outright_governs_until_the_day_that_it_states():
-    write({"laws/a.md": "# Leases Act\n\nVersion: 2016\nStatus: repealed on 1 July 2022\n\nArticle 1. Pay."})
-    statutes = [Statutes(Materials(Path("laws")), date(2022, month, 1)) for month in (6, 7)]
-    assert [each.entries[0].repealed for each in statutes] == [False, True]
+@pytest.mark.parametrize(
+    "line", ["Status: repealed on 1 July 2022", "Expires: 1 July 2022", "失效日期：2022年7月1日"]
+)
+def test_a_law_that_was_repealed_outright_governs_until_the_day_that_it_states(line):
+    write({"laws/a.md": f"# Leases Act\n\nVersion: 2016\n{line}\n\nArticle 1. Pay."})
+    statutes = [Statutes(Materials(Path("laws")), day) for day in (date(2022, 6, 1), date(2022, 7, 1), None)]
+    assert [each.entries[0].repealed for each in statutes] == [False, True, True]
+
+
+def test_a_law_does_not_expire_with_the_one_that_it_repealed():
+    write({"laws/a.md": "# Leases Act\n\nIt repealed the Rents Act on 1 July 2022.\n\nArticle 1. Pay."})
+    assert not Statutes(Materials(Path("laws"))).entries[0].repealed
 
 
 @pytest.mark.parametrize(

@@ -34,14 +34,18 @@ def advice(**more):
     return claim("advice", ADVICE, conclusion=True, **more)
 
 
-@pytest.fixture
-def first():
+def first_draft():
     """F1 is the deposit, F2 an omission and F3 the roof."""
     table = Table({"memo.md": WORK})
     claims = [claim(), claim("term", TERM, evidence=[LASTS]), claim("deposit", WRONG, "contradicted")]
     claims += [claim("roof", DOUBT, "unverifiable", []), advice()]
     settle(table, claims, findings=[challenge()], ratings=list(map(rating, ["deposit", "waiver", "roof"])))
     return table
+
+
+@pytest.fixture
+def first():
+    return first_draft()
 
 
 def next_draft(work, files=None, **options):

@@ -37,6 +37,7 @@ _FIELDS = {
     "version": "version|版本",
     "status": "status|时效性|效力状态|状态",
     "effective": "effective|in force from|施行日期|生效日期",
+    "lapsed": "repealed|expire[sd]|失效日期|废止日期",
 }
 
 
@@ -49,6 +50,8 @@ class _Law:
     """When this version took effect; empty if the file does not say."""
     end: Day
     """When it lapsed, likewise."""
+    states_end: bool
+    """`end` has a line of its own. In running text, it may be that of another law."""
     articles: list[tuple[str, str]]
     recognised: bool
 
@@ -118,6 +121,8 @@ def _status(law: _Law, versions: list[Day], as_of: date | None) -> str:
         return f"in force on {as_of}"
     if successor and successor <= day and (as_of or not law.status):
         return law.status if says_repealed(law.status) else "superseded"
+    if law.states_end and law.end and law.end <= day and not says_repealed(law.status):
+        return "expired"
     return law.status
 
 
@@ -139,7 +144,10 @@ def _read(document: Document) -> _Law:
     ]
     title = stated["title"] or first_line[:200] or stem
     recognised = document.is_recognised(0, len(text))
-    return _Law(title, version, stated["status"], start, lapse(head), articles or [("", text)], recognised)
+    articles = articles or [("", text)]
+    return _Law(
+        title, version, stated["status"], start, lapse(head), bool(stated["lapsed"]), articles, recognised
+    )
 
 
 def _field(head: str, labels: str) -> str:

@@ -10,12 +10,13 @@ from pydantic import BaseModel
 from launcher.evidence import Document
 from launcher.review.case import Case
 from launcher.review.coverage import uncovered
-from launcher.review.findings import Finding, Findings, RuledChallenge
+from launcher.review.findings import Findings, RuledChallenge
 from launcher.review.records import (
     CheckedClaim,
     CheckedNote,
     EarlierFinding,
     Exclusion,
+    Finding,
     Inputs,
     Lookup,
     Review,
@@ -61,7 +62,7 @@ class Comparison(BaseModel):
 
     fixed: list[EarlierFinding]
     not_raised_again: list[EarlierFinding]
-    """Its words are as they were."""
+    """No role has seen it mended."""
     claims_kept: int
     """Those that were not checked again."""
 
@@ -177,14 +178,22 @@ def _comparison(
         return None
     unreviewed = [each.span for each in unchecked]
     unreviewed += [claim.span for claim in claims if claim.verdict == "not_reviewed"]
-    gone = [
-        finding
-        for finding in findings.gone
-        if review.finished and finding.stands and not (finding.span and overlaps(finding.span, unreviewed))
-    ]
-    fixed = [finding for finding in gone if finding.reworded]
-    others = [finding for finding in gone if not finding.reworded]
+    fixed, others = [], []
+    for finding in findings.gone if review.finished else ():
+        if not finding.stands or (finding.span and overlaps(finding.span, unreviewed)):
+            continue
+        if finding.reworded and not _is_only_set_aside(finding, review):
+            fixed.append(finding)
+        else:
+            others.append(finding)
     return Comparison(fixed=fixed, not_raised_again=others, claims_kept=len(review.earlier.kept))
+
+
+def _is_only_set_aside(finding: EarlierFinding, review: Review) -> bool:
+    """Whether the checker has taken what stands in its place for no claim, and so not checked it."""
+    if not finding.span or overlaps(finding.span, (claim.span for claim in review.claims.values())):
+        return False
+    return overlaps(finding.span, review.covered)
 
 
 def _only_searched(case: Case, review: Review) -> list[str]:

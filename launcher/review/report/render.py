@@ -14,9 +14,9 @@ from jinja2.runtime import Context
 from launcher.columns import aligned
 from launcher.review.authorities.entries import Entry
 from launcher.review.case import Case
-from launcher.review.findings import VERDICTS, Finding
+from launcher.review.findings import VERDICTS
 from launcher.review.person import Signer
-from launcher.review.records import Proof
+from launcher.review.records import Finding, Proof
 from launcher.review.report.exhibits import Exhibits
 from launcher.review.report.model import Gap, Report, ReportedClaim
 from launcher.review.report.traces import ReportedStage

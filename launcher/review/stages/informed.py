@@ -61,12 +61,12 @@ class Informed(Stage):
         return [brief("edits", edits=bounded(edits))] if edits else []
 
     def earlier_findings(self, passages: Sequence[Span]) -> list[str]:
-        """So that a fault is not called fixed only because nobody found it again."""
+        """So that a fault is not called fixed only because nobody found it again, nor a ruling lost."""
         findings = self.review.earlier.findings if self.review.earlier else []
         lines = [
             f"- {finding.verdict}: {finding.text} Because: {finding.reason}"
             for finding in findings
-            if finding.stands and finding.span and overlaps(finding.span, passages)
+            if finding.span and overlaps(finding.span, passages)
         ]
         return [brief("earlier", findings=bounded(lines))] if lines else []
 

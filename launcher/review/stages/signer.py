@@ -3,10 +3,10 @@
 from launcher.errors import suggestion
 from launcher.review import handoff_text, shares
 from launcher.review.case import Case
-from launcher.review.findings import Finding, Findings
+from launcher.review.findings import Findings
 from launcher.review.handoff import Kind
 from launcher.review.proof import Faulty
-from launcher.review.records import Part, Review
+from launcher.review.records import Finding, Part, Review
 from launcher.review.shapes import Rating, Ruling, SignerHandoff
 from launcher.review.stages.informed import Informed, bounded
 from launcher.review.stages.stage import naming
@@ -38,6 +38,8 @@ class Signer(Informed):
         paragraphs = [brief("signer", findings=bounded(items) or "There are none.")]
         if edits := self.edits():
             paragraphs += [*edits, brief("signer-edits")]
+        if self.review.earlier and self.review.earlier.reopened:
+            paragraphs.append(brief("signer-omissions"))
         if self.part.across:
             paragraphs.append(brief("signer-across", claims=len(self.review.claims), count=len(findings.all)))
         return paragraphs
