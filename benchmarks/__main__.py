@@ -10,6 +10,7 @@ import click
 from benchmarks import (
     batches,
     builds,
+    clusters,
     cost,
     growth,
     hook,
@@ -39,6 +40,7 @@ ROWS = {
     "steering": steering.ROW,
     "review": growth.REVIEW,
     "matter": reviews.ROW,
+    "cluster": clusters.ROW,
 }
 
 
