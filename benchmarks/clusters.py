@@ -35,7 +35,8 @@ def measure(large: bool) -> Iterator[Line]:
     count = 200 if large else 40
     many, few = at_once(count), at_once(20)
     yield compare(f"{count} at once; 20: launcher's core in use", many.core, few.core, show="{:.0%}".format)
-    yield compare("Its memory", many.memory, few.memory, show=megabytes)
+    yield compare("The scheduler's", many.schedulers_core, few.schedulers_core, show="{:.0%}".format)
+    yield compare("The launcher's memory", many.memory, few.memory, show=megabytes)
     yield compare("Its CPU for a unit, with git's", many.cpu_a_unit, few.cpu_a_unit)
     yield compare("A tool call's wait for it, 95th percentile", many.wait, few.wait)
 
@@ -59,6 +60,7 @@ def unit_seconds(count: int) -> tuple[float, float]:
 class Strain:
     core: float
     """The share of one that the launcher uses while all units are at work."""
+    schedulers_core: float
     memory: int
     cpu_a_unit: float
     wait: float
@@ -74,7 +76,9 @@ def at_once(count: int) -> Strain:
             launcher = psutil.Process(started.pid)
             wait_for(lambda: len({unit for _, unit, _ in _calls(hold)}) == count, 300)
             began = time.time()
-            core = launcher.cpu_percent(_WATCHED_SECONDS) / 100
+            scheduler = psutil.Process(cluster.home.started[0].pid)
+            scheduler.cpu_percent()
+            cores = launcher.cpu_percent(_WATCHED_SECONDS) / 100, scheduler.cpu_percent() / 100
             memory = launcher.memory_info().rss
             calls = [(unit, wait) for when, unit, wait in _calls(hold) if when > began]
             assert len({unit for unit, _ in calls}) == count, "not all were at work"
@@ -84,7 +88,7 @@ def at_once(count: int) -> Strain:
             cpu = sum(launcher.cpu_times()[:4])  # its own and its children's, before it is reaped
             assert_merged(stage, units, table.decode())
             assert not cluster.home.said("was lost"), cluster.home.log.read_text()
-    return Strain(core, memory, cpu / count, quantiles([wait for _, wait in calls], n=20)[-1])
+    return Strain(*cores, memory, cpu / count, quantiles([wait for _, wait in calls], n=20)[-1])
 
 
 def _calls(hold: Path) -> list[tuple[float, str, float]]:

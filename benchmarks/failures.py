@@ -81,6 +81,15 @@ class Drill:
         wait_for(lambda: self.victim.said("Joined") > joined or self.cluster.home.said("is back"))
         return f"{self.victim.name}, {ended}"
 
+    def blackout(self) -> str:
+        """No machine reaches the scheduler for a while. The batch waits, and they come back with old work."""
+        children = [child for host in self.machines for child in host.children()]
+        self.network.cut_off("home")
+        ended = _until_ended(children)
+        wait_for(lambda: self.cluster.home.said("was lost") == len(self.machines))
+        self.network.reconnect("home")
+        return ended
+
     def kill_launcher(self) -> str:
         ended = self._kill(self.launcher, list(self.cluster.hosts.values()))
         self._resume()
@@ -110,6 +119,7 @@ _FAILURES: dict[str, Callable[[Drill], str]] = {
     "machine": Drill.power_off,
     "worker": Drill.kill_worker,
     "partition": Drill.partition,
+    "blackout": Drill.blackout,
     "launcher": Drill.kill_launcher,
     "scheduler": Drill.kill_scheduler,
 }

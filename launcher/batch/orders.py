@@ -107,9 +107,9 @@ class Orders:
         state = runner.state
         state.save(replace(state.record, status=Status.RUNNING))
         checked_for.set((state.record.id, None))
-        self._log_notices([state.record.id])
         self.on_start()
-        announce(f"Batch {state.record.id} is running.")
+        announce("\n".join([f"Batch {state.record.id} is running.", *self._notices]))
+        self._log_notices([state.record.id])
         await Steering(run, runner).settle(retry=retry)
         self._notifier.ended(Table.read(self._ledger, state.record))
 

@@ -85,12 +85,12 @@ class ClusterExecutor:
     async def attempt(self, spec: AttemptSpec, supervisor: Supervisor) -> AttemptResult:
         if spec.turn.tools:
             return await self._attempt_at_home(spec, supervisor)
-        while True:
-            try:
+        try:
+            while True:
                 if result := await self._attempt_somewhere(spec, supervisor):
                     return result
-            except _Lost as loss:
-                return await _ended(supervisor, str(loss))
+        except _Lost as loss:
+            return await _lost(supervisor, loss)
 
     async def save(self, session: str) -> Saved | None:
         if session not in self._at_work:
@@ -149,6 +149,9 @@ class ClusterExecutor:
             return await self._attempt_on(remote, spec, supervisor)
 
     async def _attempt_on(self, remote: Remote, spec: AttemptSpec, supervisor: Supervisor) -> AttemptResult:
+        if spec.turn.resume and spec.machine != remote.name:
+            forgotten = Ending(Outcome.FORGOTTEN, f"{remote.name} does not have the conversation")
+            return AttemptResult(await supervisor.on_end(forgotten), "")
         turn = Turn(supervisor, spec.ref)
         await supervisor.on_news(Placed(remote.name))
         self._at_work[spec.turn.session] = remote
@@ -157,7 +160,7 @@ class ClusterExecutor:
                 result = await remote.attempt(spec, turn)
         except _Lost as loss:
             saved = Saved(turn.saved, (), (), ()) if turn.saved else None
-            return replace(await _ended(supervisor, str(loss)), saved=saved)
+            return replace(await _lost(supervisor, loss), saved=saved)
         finally:
             del self._at_work[spec.turn.session]
         if result.ending.outcome is not Outcome.OUTAGE:
@@ -246,5 +249,5 @@ class ClusterExecutor:
         self.on_notice(text)
 
 
-async def _ended(supervisor: Supervisor, cause: str) -> AttemptResult:
-    return AttemptResult(await supervisor.on_end(Ending(Outcome.LOST, cause)), "")
+async def _lost(supervisor: Supervisor, loss: _Lost) -> AttemptResult:
+    return AttemptResult(await supervisor.on_end(Ending(Outcome.LOST, str(loss))), "")
