@@ -18,7 +18,7 @@ from benchmarks.report import Line, Row, Target, compare, megabytes, seconds
 from benchmarks.stage import Stage, staged
 from benchmarks.units import Unit, assert_merged, make_units, run_batch, workers
 
-_CHECK_SECONDS = 0.6
+_CHECK_SECONDS = 0.5
 _WATCHED_SECONDS = 15
 
 

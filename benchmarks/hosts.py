@@ -94,8 +94,11 @@ class Host:
             process.terminate()
         for process in self.started:
             with suppress(subprocess.TimeoutExpired):
-                process.communicate(timeout=20)
+                process.wait(20)
         self.power_off()
+        for process in self.started:
+            assert process.stdout
+            process.stdout.close()
 
 
 def living(processes: Sequence[psutil.Process]) -> list[psutil.Process]:

@@ -24,43 +24,51 @@ _KEPT_AS_A_PACK = 100
 
 @dataclass(frozen=True)
 class Piece:
-    bundle: str
+    transfer: str
+    name: str
     content: bytes
     is_last: bool
+
+
+Deliver = Callable[[Piece], Awaitable[None]]
 
 
 async def send(
     folder: Path,
     wanted: Collection[str],
     held: Collection[str],
-    deliver: Callable[[Piece], Awaitable[None]],
+    deliver: Deliver,
     shallow: Collection[str] = (),
 ) -> None:
     """Send what `wanted` adds to `held`, from the repository in `folder`. History ends at `shallow`."""
-    name = uuid4().hex
     with TemporaryFile() as file:
         await in_thread(_pack, folder, wanted, held, shallow, file)
         file.seek(0)
-        is_last = False
-        while not is_last:
-            content = file.read(PIECE_BYTES)
-            is_last = len(content) < PIECE_BYTES
-            await deliver(Piece(name, content, is_last))
+        await send_file("bundle", file, deliver)
+
+
+async def send_file(name: str, file: IO[bytes], deliver: Deliver) -> None:
+    transfer, is_last = uuid4().hex, False
+    while not is_last:
+        content = file.read(PIECE_BYTES)
+        is_last = len(content) < PIECE_BYTES
+        await deliver(Piece(transfer, name, content, is_last))
 
 
 class Inbox:
-    """The bundles that are arriving. Nothing of one is in the repository before all of it is here."""
+    """The files that are arriving. Nothing of one is in the repository before all of it is here."""
 
     def __init__(self) -> None:
         self._files: dict[str, IO[bytes]] = {}
 
-    async def take(self, folder: Path, piece: Piece) -> None:
-        if piece.bundle not in self._files:
-            self._files[piece.bundle] = TemporaryFile()  # noqa: SIM115 (the last piece closes it)
-        self._files[piece.bundle].write(piece.content)
+    async def take(self, piece: Piece, store: Callable[[IO[bytes]], None]) -> None:
+        if piece.transfer not in self._files:
+            self._files[piece.transfer] = TemporaryFile()  # noqa: SIM115 (the last piece closes it)
+        self._files[piece.transfer].write(piece.content)
         if piece.is_last:
-            with self._files.pop(piece.bundle) as file:
-                await in_thread(_unpack, folder, file)
+            with self._files.pop(piece.transfer) as file:
+                file.seek(0)
+                await in_thread(store, file)
 
 
 def _pack(
@@ -78,8 +86,7 @@ def _known(folder: Path, names: Collection[str]) -> list[str]:
     return _git(folder, question, names).split() if names else []
 
 
-def _unpack(folder: Path, file: IO[bytes]) -> None:
-    file.seek(0)
+def unpack(folder: Path, file: IO[bytes]) -> None:
     objects = int.from_bytes(file.read(_COUNT.stop)[_COUNT])
     command = (
         ("unpack-objects", "-q") if objects < _KEPT_AS_A_PACK else ("index-pack", "--stdin", "--fix-thin")

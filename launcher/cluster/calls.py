@@ -1,11 +1,10 @@
-"""What the two ends of a link may ask of each other."""
+"""What the two ends of a link may ask of each other. Each is a `Receiver` of commits too."""
 
 from typing import Protocol
 
 from launcher.client.hooks import Hook
 from launcher.client.options import Json
 from launcher.client.stream import Ending, News, Spent
-from launcher.cluster.bundles import Piece
 from launcher.cluster.facts import Facts
 from launcher.cluster.project import Clone, Project
 from launcher.execute.results import CheckResult
@@ -25,8 +24,6 @@ class ToMachine(Protocol):
 
     async def open_clone(self, clone: Clone) -> list[str]:
         """Returns the commits that it holds already."""
-
-    async def take(self, clone: str, piece: Piece) -> None: ...
 
     async def fill_clone(self, clone: Clone) -> None: ...
 
@@ -53,8 +50,6 @@ class ToLauncher(Protocol):
     async def until_stop(self, session: str) -> Ending: ...
 
     async def on_end(self, session: str, ending: Ending) -> Ending: ...
-
-    async def take(self, piece: Piece) -> None: ...
 
     async def keep(self, session: str, commit: str, suffix: str) -> None:
         """Point the session's ref, with `suffix` appended, at a commit that has arrived."""

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from launcher.cluster.connection import Connection
 
 _POLL_SECONDS = 1
-_FIRST_MACHINE_SECONDS = 5
+_FIRST_MACHINE_SECONDS = 10
 """After a scheduler has started, its machines need a moment to find it."""
 _STRAGGLER_SECONDS = 5
 """A batch starts without those that take longer. They get work when they are ready."""

@@ -13,8 +13,9 @@ from launcher.client.binary import install_command
 from launcher.errors import LaunchError
 from launcher.sandbox.system import system_paths
 
+_LABEL = r"[A-Za-z0-9][A-Za-z0-9-]{0,62}"
 _ADDRESS = re.compile(
-    r"(?:\[(?P<ipv6>[0-9a-fA-F:.]+)\]|(?P<host>[A-Za-z0-9][A-Za-z0-9.-]*)):(?P<port>[0-9]{1,5})"
+    rf"(?:\[(?P<ipv6>[0-9a-fA-F:.]+)\]|(?P<host>{_LABEL}(?:\.{_LABEL})*)):(?P<port>[0-9]{{1,5}})"
 )
 _EVERY_IPV4_ADDRESS = re.compile(r"[0.xX]+")  # the resolver also takes 0 and 0x0 for 0.0.0.0
 _VALID_FOR = timedelta(days=3650)

@@ -9,12 +9,13 @@ import socket
 import sys
 from dataclasses import replace
 
-from launcher.cluster import bundles, facts
+from launcher.cluster import facts
 from launcher.cluster.calls import ToMachine
 from launcher.cluster.jobs import Jobs
 from launcher.cluster.link import MACHINES_LEASE, Link
 from launcher.cluster.mirror import Mirror
 from launcher.cluster.project import Clone, Project
+from launcher.cluster.transfer import Receiver
 from launcher.cluster.turn import RemoteSupervisor, WritingTurn
 from launcher.cluster.version import own_version
 from launcher.execute.local import LocalExecutor
@@ -26,13 +27,13 @@ from launcher.session.runtime import Runtime
 from launcher.worktrees.worktree import Saved
 
 
-class Machine(ToMachine):
+class Machine(Receiver, ToMachine):
     _mirror: Mirror
     _executor: LocalExecutor
 
     def __init__(self, link: Link, runtime: Runtime, jobs: Jobs) -> None:
+        super().__init__()
         self._link, self._runtime, self._jobs = link, runtime, jobs
-        self._inbox = bundles.Inbox()
         self._writing: dict[str, WritingTurn] = {}
         self._redact = Redactor(os.environ)
         """`setup` has this machine's sign-ins for registries, and may print them."""
@@ -48,12 +49,10 @@ class Machine(ToMachine):
 
     async def open(self, project: Project) -> None:
         self._mirror = Mirror(project)
+        self.root = self._mirror.repo.root
 
     async def open_clone(self, clone: Clone) -> list[str]:
         return await in_thread(self._mirror.open, clone)
-
-    async def take(self, clone: str, piece: bundles.Piece) -> None:
-        await self._inbox.take(self._mirror.repo.root / clone, piece)
 
     async def fill_clone(self, clone: Clone) -> None:
         await in_thread(self._mirror.fill, clone)
@@ -77,7 +76,7 @@ class Machine(ToMachine):
         with await self._jobs.take():
             if spec.ref is None:
                 return await self._executor.attempt(spec, supervisor)
-            self._writing[session] = WritingTurn(self._link, self._mirror.repo, self._executor, spec)
+            self._writing[session] = WritingTurn(self._link, self._mirror, self._executor, spec)
             try:
                 return await self._writing[session].run(supervisor)
             finally:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from launcher.client.options import merge
 from launcher.client.portable_rules import LOCAL_SETTINGS
+from launcher.cluster import lfs
 from launcher.cluster.project import Clone, File, Project
 from launcher.locks import Lock
 from launcher.places import cache_home
@@ -30,6 +31,7 @@ class Mirror:
             folder.mkdir(parents=True, exist_ok=True)
             git = Git(folder, {"GIT_DEFAULT_REF_FORMAT": "files"})
             git.run("init", "--quiet", "--template=", f"--object-format={clone.object_format}")
+            lfs.set_filter(git, enabled=clone.uses_lfs)
             git.configured("gc.autoDetach=false", "gc.packRefs=false").run("gc", "--auto", "--quiet")
             if _shallow_of(folder) != clone.shallow:  # as after `git fetch --unshallow`
                 return []

@@ -19,7 +19,7 @@ from launcher.errors import LaunchError
 HELLO, MACHINES, OFFER, CLAIM = "launch-hello", "launch-machines", "launch-offer", "launch-claim"
 """What the scheduler answers, besides Dask's own messages."""
 
-_CONNECT_SECONDS = 3
+_CONNECT_SECONDS = 8
 _READ_BYTES = 2**20
 _SETTINGS = {
     "distributed.comm.timeouts.connect": "10s",

@@ -32,6 +32,7 @@ class Clone:
     """The commits at which its history ends."""
     refs: dict[str, str]
     """The branches and tags in that history, for `git describe` and its like."""
+    uses_lfs: bool
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,8 @@ class Project:
 def describe(repo: Repo, config: Config, *, sandboxed: bool) -> Project:
     installed = DependencyFinder(repo).installed()
     _require_setup(installed, config)
-    _require_plain_files(repo)
     commit = snapshot(repo).commit
+    _require_no_git_crypt(repo, commit)
     return Project(
         key=hashlib.sha256(os.fsencode(f"{socket.gethostname()}:{repo.root}")).hexdigest()[:12],
         name=repo.checkouts[-1].name or "repo",
@@ -82,14 +83,23 @@ def _require_setup(installed: Installed, config: Config) -> None:
         )
 
 
-def _require_plain_files(repo: Repo) -> None:
-    """A machine would see only pointers or ciphertext, and could commit a secret in the clear."""
-    for name, stays in (("lfs", "their content"), ("git-crypt", "their key")):
-        if found := Git(repo.root).fields("ls-files", "-z", "--", f":(attr:filter={name})"):
-            raise LaunchError(
-                f"Files such as {found[0]} go through the filter `{name}`, and {stays} does not travel to "
-                "other machines. Run this repository's batches without a cluster."
-            )
+def _require_no_git_crypt(repo: Repo, commit: str) -> None:
+    """A machine would see only ciphertext, and would commit a new secret in the clear."""
+    if _uses_filter(repo.root, commit, "git-crypt"):
+        raise LaunchError(
+            "This repository is unlocked with git-crypt, and its key does not travel to other machines. "
+            "Run its batches without a cluster."
+        )
+
+
+def _uses_filter(folder: Path, commit: str, name: str) -> bool:
+    git = Git(folder)
+    if not git.run("config", "--get-regexp", rf"^filter\.{name}.*\.(clean|process)$", ok=(0, 1)):
+        return False
+    pattern = f"filter={name}"
+    own = _read(folder / git.text("rev-parse", "--git-path", "info/attributes"))
+    committed = git.run("grep", "-l", "-F", pattern, commit, "--", ":(glob)**/.gitattributes", ok=(0, 1))
+    return pattern.encode() in own or bool(committed)
 
 
 def _main_clone(repo: Repo, commit: str) -> Clone:
@@ -101,7 +111,7 @@ def _main_clone(repo: Repo, commit: str) -> Clone:
         kinds = ("refs/heads", "refs/tags", "refs/remotes")
         rows = repo.git("for-each-ref", "--format=%(refname) %(objectname)", f"--merged={commit}", *kinds)
         refs = {name: target for name, _, target in (row.partition(" ") for row in rows.split("\n") if row)}
-    return Clone("", _object_format(repo.root), commit, tuple(sorted(shallow)), refs)
+    return _clone(repo.root, "", commit, shallow, refs)
 
 
 def _submodules(root: Path, parent: str, commit: str) -> Iterator[Clone]:
@@ -109,12 +119,15 @@ def _submodules(root: Path, parent: str, commit: str) -> Iterator[Clone]:
     for name, pinned in gitlinks(Git(root / parent), commit).items():
         path = os.path.join(parent, name)
         if (root / path / ".git").exists() and Git(root / path).run("cat-file", "-t", pinned, ok=(0, 128)):
-            yield Clone(path, _object_format(root / path), pinned, (pinned,), {})
+            yield _clone(root, path, pinned, [pinned], {})
             yield from _submodules(root, path, pinned)
 
 
-def _object_format(folder: Path) -> str:
-    return Git(folder).text("rev-parse", "--show-object-format")
+def _clone(root: Path, path: str, commit: str, shallow: list[str], refs: dict[str, str]) -> Clone:
+    object_format = Git(root / path).text("rev-parse", "--show-object-format")
+    return Clone(
+        path, object_format, commit, tuple(sorted(shallow)), refs, _uses_filter(root / path, commit, "lfs")
+    )
 
 
 def _git_files(repo: Repo) -> dict[str, bytes]:

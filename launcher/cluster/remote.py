@@ -2,17 +2,17 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator, Collection, Iterable
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 
 from launcher.client.hooks import Hook
 from launcher.client.options import Json
 from launcher.client.stream import Ending, News, Spent
-from launcher.cluster import bundles
+from launcher.cluster import transfer
 from launcher.cluster.calls import ToLauncher, ToMachine
 from launcher.cluster.link import Link
-from launcher.cluster.project import Clone, Project
+from launcher.cluster.project import Project
 from launcher.cluster.version import own_version
 from launcher.errors import LaunchError
 from launcher.execute.results import CheckResult
@@ -46,11 +46,12 @@ class Turn:
     """The last of its work that has arrived."""
 
 
-class Remote(ToLauncher):
+class Remote(transfer.Receiver, ToLauncher):
     def __init__(self, member: Member, link: Link, repo: Repo, project: Project) -> None:
+        super().__init__()
+        self.root = repo.root
         self.name, self.jobs = member.name, member.jobs
         self.link, self._repo, self._project = link, repo, project
-        self._inbox = bundles.Inbox()
         self._turns: dict[str, Turn] = {}
         self._holds = {project.clones[0].commit}
         self._recent: deque[str] = deque(maxlen=_RECENT_COMMITS)
@@ -93,9 +94,6 @@ class Remote(ToLauncher):
     async def on_end(self, session: str, ending: Ending) -> Ending:
         return await self._turn(session).supervisor.on_end(ending)
 
-    async def take(self, piece: bundles.Piece) -> None:
-        await self._inbox.take(self._repo.root, piece)
-
     async def keep(self, session: str, commit: str, suffix: str) -> None:
         async with self._keeping:
             turn = self._turn(session)
@@ -136,8 +134,7 @@ class Remote(ToLauncher):
         await self.link.call(ToMachine.open, self._project)
         for clone in self._project.clones:
             held = await self.link.call(ToMachine.open_clone, clone)
-            wanted = {clone.commit, *clone.refs.values()}
-            await self._send_bundle(clone, wanted, held)
+            await transfer.send(self.link, self.root, clone, [clone.commit], held, clone.refs.values())
             await self.link.call(ToMachine.fill_clone, clone)
         await self.link.call(ToMachine.start)
 
@@ -148,15 +145,9 @@ class Remote(ToLauncher):
         async with self._sending:
             if missing := wanted - self._holds:
                 clone = self._project.clones[0]
-                await self._send_bundle(clone, missing, [clone.commit, *self._recent])
+                await transfer.send(self.link, self.root, clone, missing, [clone.commit, *self._recent])
                 self._holds |= missing
                 self._recent += missing
-
-    async def _send_bundle(self, clone: Clone, wanted: Collection[str], held: Collection[str]) -> None:
-        async def deliver(piece: bundles.Piece) -> None:
-            await self.link.call(ToMachine.take, clone.path, piece)
-
-        await bundles.send(self._repo.root / clone.path, wanted, held, deliver, clone.shallow)
 
 
 def machine_of(place: str | None) -> str | None:

@@ -10,14 +10,14 @@ from launcher.client.activity import Activity
 from launcher.client.hooks import Hook
 from launcher.client.options import Json
 from launcher.client.stream import Ending, News, Outcome, Spent
-from launcher.cluster import bundles
+from launcher.cluster import transfer
 from launcher.cluster.calls import ToLauncher
 from launcher.cluster.jobs import first_free
 from launcher.cluster.link import Link, LinkLost
+from launcher.cluster.mirror import Mirror
 from launcher.errors import LaunchError
 from launcher.execute.specs import AttemptResult, AttemptSpec, Executor
 from launcher.repo.commits import tree_of
-from launcher.repo.git import Repo
 from launcher.repo.refs import delete_refs, read_ref
 from launcher.session.process import in_thread, uninterrupted
 from launcher.worktrees.storing import LEFT_OUT, STRANDED
@@ -64,11 +64,12 @@ class RemoteSupervisor:
 class WritingTurn:
     """If the launcher goes away, the session's last work stays here, and its next turn starts from that."""
 
-    def __init__(self, link: Link, repo: Repo, executor: Executor, spec: AttemptSpec) -> None:
-        self._link, self._repo, self._executor, self._spec = link, repo, executor, spec
+    def __init__(self, link: Link, mirror: Mirror, executor: Executor, spec: AttemptSpec) -> None:
+        self._link, self._executor, self._spec = link, executor, spec
+        self._repo, self._clone = mirror.repo, mirror.project.clones[0]
         self._session = spec.turn.session
         self._ref = f"refs/launch/sessions/{self._session}"
-        self._journal = repo.data_dir / "sessions" / self._session
+        self._journal = self._repo.data_dir / "sessions" / self._session
         """Each commit of this turn that the launcher has. It is empty once the launcher has the last."""
         self._sent = spec.commit
         self._sending = asyncio.Lock()
@@ -145,8 +146,5 @@ class WritingTurn:
             await self._send_to_keep(commit, suffix)
 
     async def _send_to_keep(self, commit: str, suffix: str) -> None:
-        async def deliver(piece: bundles.Piece) -> None:
-            await self._link.call(ToLauncher.take, piece)
-
-        await bundles.send(self._repo.root, [commit], [self._spec.commit], deliver)
+        await transfer.send(self._link, self._repo.root, self._clone, [commit], [self._spec.commit])
         await self._link.call(ToLauncher.keep, self._session, commit, suffix)

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import random
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import pytest
 
 from launcher.client.deny_rules import DenyRules
 from launcher.client.user_settings import user_settings
-from launcher.cluster import bundles
+from launcher.cluster import bundles, transfer
 from launcher.cluster.mirror import Mirror
 from launcher.cluster.project import describe
 from launcher.errors import LaunchError
@@ -20,16 +21,16 @@ from launcher.rules.config import Config
 from tests.support import Checkout
 
 
-def send(source, target, wanted, held, shallow=()):
-    """Returns how many bytes travelled."""
-    inbox, sizes = bundles.Inbox(), []
+class Wire:
+    """In a link's place. It counts the bytes that travel."""
 
-    async def deliver(piece):
-        sizes.append(len(piece.content))
-        await inbox.take(target, piece)
+    def __init__(self, root):
+        self.receiver, self.size = transfer.Receiver(), 0
+        self.receiver.root = root
 
-    asyncio.run(bundles.send(source, wanted, held, deliver, shallow))
-    return sum(sizes)
+    async def call(self, method, clone, cargo):
+        self.size += len(getattr(cargo, "content", b""))
+        return await method(self.receiver, clone, cargo)
 
 
 def described(checkout, **settings):
@@ -38,12 +39,13 @@ def described(checkout, **settings):
 
 def mirrored(checkout, project=None):
     """The mirror's checkout, and how many bytes travelled."""
-    mirror, size = Mirror(project or described(checkout)), 0
+    mirror = Mirror(project or described(checkout))
+    wire = Wire(mirror.repo.root)
     for clone in mirror.project.clones:
-        wanted, held = [clone.commit, *clone.refs.values()], mirror.open(clone)
-        size += send(checkout.path / clone.path, mirror.repo.root / clone.path, wanted, held, clone.shallow)
+        held = mirror.open(clone)
+        asyncio.run(transfer.send(wire, checkout.path, clone, [clone.commit], held, clone.refs.values()))
         mirror.fill(clone)
-    return Checkout(mirror.repo.root), size
+    return Checkout(mirror.repo.root), wire.size
 
 
 def test_only_what_a_machine_lacks_travels(repo):
@@ -143,17 +145,32 @@ def test_a_link_in_the_project_cannot_lead_the_rules_into_a_machines_home(repo, 
     assert not list((home / "elsewhere").iterdir())
 
 
-@pytest.mark.parametrize(
-    "files, cause",
-    [
-        ({".gitignore": "node_modules\n", "node_modules/a/index.js": ""}, "set `setup`"),
-        (
-            {".gitattributes": "*.key filter=git-crypt\n", "a.key": ""},
-            "a.key go through the filter `git-crypt`",
-        ),
-    ],
-)
-def test_what_cannot_travel_is_refused_before_anything_runs(repo, files, cause):
-    repo.commit(files)
-    with pytest.raises(LaunchError, match=cause):
+@pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs git-lfs")
+def test_lfs_files_travel_once_and_new_ones_come_back(repo):
+    repo.git("lfs", "install", "--local")
+    repo.commit({".gitattributes": "*.bin filter=lfs\n", "a.bin": "a" * 5000})
+    project = described(repo)
+    mirror, _ = mirrored(repo, project)
+    assert (mirror.path / "a.bin").read_text() == "a" * 5000 and mirrored(repo)[1] < 100
+    mirror.commit({"b.bin": "new"})
+    commit, (clone,) = mirror.git("rev-parse", "HEAD"), project.clones
+
+    asyncio.run(transfer.send(Wire(repo.path), mirror.path, clone, [commit], [clone.commit]))
+
+    assert "git-lfs" in repo.git("show", f"{commit}:b.bin")
+    assert repo.git("cat-file", "--filters", f"{commit}:b.bin") == "new"
+
+
+def test_dependencies_without_setup_are_refused_before_anything_runs(repo):
+    repo.commit({".gitignore": "node_modules\n", "node_modules/a/index.js": ""})
+    described(repo, setup="npm ci")
+    with pytest.raises(LaunchError, match="set `setup`"):
+        described(repo)
+
+
+def test_git_crypt_is_refused_even_before_it_covers_a_file(repo):
+    repo.commit({"app/.gitattributes": "*.key filter=git-crypt\n"})
+    described(repo)
+    repo.git("config", "filter.git-crypt.clean", "git-crypt clean")
+    with pytest.raises(LaunchError, match="unlocked with git-crypt"):
         described(repo)

@@ -82,7 +82,18 @@ def test_an_address_is_kept_as_given(text):
 
 @pytest.mark.parametrize(
     "text",
-    [":8786", "host", "host:0", "host:65536", "0.0.0.0:1", "0:1", "[::]:1", "[::ffff:0:0]:1", "tcp://a:1"],
+    [
+        ":8786",
+        "host",
+        "host:0",
+        "host:65536",
+        "0.0.0.0:1",
+        "0:1",
+        "[::]:1",
+        "[::ffff:0:0]:1",
+        "a..b:1",
+        "tcp://a:1",
+    ],
 )
 def test_an_address_must_name_one_host_and_port(text):
     with pytest.raises(LaunchError):

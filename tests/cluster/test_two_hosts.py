@@ -61,6 +61,7 @@ def test_a_unit_goes_on_elsewhere_when_its_machine_dies(cluster, repo, tmp_path)
     assert [len(host.api.requests) for host in (home, first, second)] == [0, 2, 2]
     assert "Mind the gap." in second.api.requests[0].prompts[0]
     assert f"machine: {second.name}" in run("logs", "latest", "a")
+    second.shut_down()
     files = [path for host in machines for path in host.home.rglob("*") if path.is_file()]
     assert not [path for path in files if PASSWORD.encode() in path.read_bytes()]
 
