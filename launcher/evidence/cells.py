@@ -29,6 +29,11 @@ def cuts_label(document: Document, start: int, end: int) -> bool:
     return bool(_UNSPACED_PAIR.match(last[-1:] + tail)) and _is_label(last + tail)
 
 
+def runs_out_of_table(document: Document, start: int, end: int) -> bool:
+    """Whether a span takes the end of a row and the line below it, as if that were one more cell."""
+    return not _opens_row(document, start) and not document.row_at(end - 1)
+
+
 def reads_as_row(document: Document, start: int, end: int, quote: str) -> bool:
     """Whether a quote that lacks some of a span's bars still says what the table says."""
     text = document.text[start:end]

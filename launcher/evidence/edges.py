@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from launcher.evidence.cells import cuts_label
+from launcher.evidence.cells import cuts_label, runs_out_of_table
 from launcher.evidence.document import Document
 from launcher.evidence.folding import (
     LETTER,
@@ -110,7 +110,7 @@ def fault_at_edges(document: Document, start: int, end: int) -> Reason | None:
         return Reason.STRUCK_OUT
     if is_unticked(document.text, start, end):
         return Reason.UNTICKED
-    if cuts_label(document, start, end):
+    if cuts_label(document, start, end) or runs_out_of_table(document, start, end):
         return Reason.CUT_CELL
     view, first = document.view_at(start)
     if fault := _fault(view.text, first, is_start=True):

@@ -9,7 +9,6 @@ from launcher.evidence.cells import reads_as_row
 from launcher.evidence.document import Document
 from launcher.evidence.edges import fault_at_edges
 from launcher.evidence.folding import BONE_SIZES, UNSPACED, same_words, skeleton, with_hard_breaks
-from launcher.evidence.nearest import difference, nearest_span
 from launcher.evidence.passages import Passage, passage_at
 from launcher.evidence.rows import BAR
 from launcher.evidence.verdicts import Reason, Verdict
@@ -128,6 +127,8 @@ def occurrences(document: Document, quote: str) -> list[Passage]:
 
 
 def _miss(document: Document, quote: Quote) -> Verdict:
+    from launcher.evidence.nearest import difference, nearest_span  # slow to load
+
     message = f"the quote is not in {document.name}"
     span = nearest_span(document, quote.skeleton)
     nearest = passage_at(document, *span) if span else None

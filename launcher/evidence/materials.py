@@ -5,7 +5,6 @@ import os
 import threading
 import unicodedata
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
@@ -50,8 +49,12 @@ class Materials:
         unread = [
             name for name in dict.fromkeys(names) if name in self._paths and name not in self._documents
         ]
-        if not unread:
+        if len(unread) == 1:
+            self.document(unread[0])
+        if len(unread) <= 1:
             return
+        from concurrent.futures import ThreadPoolExecutor  # slow to load
+
         pool = ThreadPoolExecutor(CORES)
         try:
             list(pool.map(self.document, unread))

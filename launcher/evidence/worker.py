@@ -1,5 +1,6 @@
 """The program that each of the `workers` runs. It ends when its input closes."""
 
+import gc
 import os
 import pickle
 import resource
@@ -21,6 +22,7 @@ _SECONDS_PER_PICTURE = 300  # of recognition, over all cores
 def main() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints is no answer
+    gc.set_threshold(50_000)  # a reader makes many small objects, and few rings of them
     with suppress(ValueError):  # a lower limit is in force, or the system has none of this kind
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
 

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from launcher.evidence import read_document, verify
-from launcher.evidence.readers.recognition import is_installed
+from launcher.evidence.readers.ocr_extra import is_installed
 
 with_ocr = pytest.mark.skipif(not is_installed(), reason="needs the ocr extra")
 without_ocr = pytest.mark.skipif(is_installed(), reason="the ocr extra is installed")

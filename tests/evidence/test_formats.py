@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from launcher.evidence import read_document, verify
+from launcher.evidence.readers import parse
+from launcher.evidence.readers.draft import Draft
 from tests.evidence.files import docx, found, lines, links, paragraph, pdf, read, zipped
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -134,3 +136,9 @@ LARGE = declaring(zipped({"a.txt": "x"}), "size", struct.pack("<I", 200_000_000)
 )
 def test_the_limits_count_all_that_an_archive_holds(archive, reason):
     assert reason in read("a.zip", archive()).unreadable
+
+
+def test_an_archive_past_the_limits_is_refused_before_any_of_its_files_is_read(monkeypatch):
+    monkeypatch.setattr("launcher.evidence.readers.archive.parse", None)
+    archive = zipped({"first.txt": "Pay on time.", **{f"{number}.zip": LARGE for number in range(3)}})
+    assert "more than 500 MB" in parse(Draft("a.zip"), archive, ".zip").unreadable

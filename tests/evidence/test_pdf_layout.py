@@ -94,6 +94,27 @@ def test_exactly_the_words_that_stand_are_found_among_struck_white_and_covered_o
                 assert verify(document, quote).ok == (not start <= at < end), (fate, quote, document.text)
 
 
+@pytest.mark.parametrize("order", ["rows", "columns"])
+def test_all_that_stands_in_one_box_of_a_grid_is_one_cell(order):
+    pieces = [(60 + 100 * x, 700 - 50 * y, f"Cell {x}{y}") for x in range(3) for y in range(4)]
+    pieces += [(160, 625, "Media City")]
+    document = page(stored(pieces, order, None) + grid([55, 155, 255, 355], [712, 662, 612, 562, 512]))
+    whole = "Cell 01 | Cell 11 Media City | Cell 21"
+    assert found(document, whole, "Cell 01 | Cell 11 | Cell 21") == [whole]
+
+
+def test_the_line_below_a_table_is_no_cell_of_its_last_row():
+    pieces = [(60 + 100 * x, 700 - 14 * y, f"{x + 1}{y}00") for x in range(3) for y in range(3)]
+    document = page(stored([*pieces, (60, 640, "Other income")], "rows", None))
+    assert verify(document, "2200 | 3200").ok
+    assert verify(document, "2200 | 3200 | Other income").reason == "cut_cell"
+
+
+def test_a_letter_with_no_ink_at_its_core_is_seen_under_a_veil():
+    veil = "60 690 m 400 690 l 400 760 l 399 760 l 399 691 l 60 691 l f"  # its box covers the word
+    assert page(lines("ENGLISH", size=40) + veil).text == "ENGLISH\n"
+
+
 def test_a_redline_reads_as_its_new_wording():
     document = page(
         lines("Pay in 3060 days.", size=10) + "114 703 m 126 703 l S 126 698.5 m 138 698.5 l S", font=COURIER
@@ -111,6 +132,9 @@ def test_a_redline_reads_as_its_new_wording():
         ("60 690 200 30 re f 1 g {text}", "Pay 900 now"),
         ("1 1 0 rg 60 690 200 30 re f 0 g {text}", "Pay 900 now"),
         ("q 60 690 55 30 re W n {text} Q", "Pay 900"),
+        ("q 2 0 0 2 0 0 cm 30 345 27.5 15 re W n 0.5 0 0 0.5 0 0 cm {text} Q", "Pay 900"),
+        ("{text} 60 690 200 30 re 61 691 198 28 re f*", "Pay 900 now"),
+        ("{text} 95 697 20 12 re 96 698 18 10 re f", "Pay ███ now"),
         ("{text} " + lines("off the page", y=900), "Pay 900 now"),
         ("{text} " + lines("Pay 900 now", x=72.3, size=10), "Pay 900 now"),
     ],
@@ -121,6 +145,9 @@ def test_a_redline_reads_as_its_new_wording():
         "white on black",
         "on yellow",
         "clipped",
+        "clipped to scale",
+        "framed",
+        "filled twice",
         "outside",
         "doubled",
     ],
@@ -234,12 +261,26 @@ def test_the_number_of_a_clause_and_a_filled_in_blank_make_no_table():
     assert "|" not in page(clauses + blank).text
 
 
-def test_a_ligature_is_known_by_its_shape():
+def test_the_ligatures_that_windows_misnames_are_spelt_out():
+    font = (
+        "/Subtype /Type1 /BaseFont /Times-Roman /Encoding << /Differences [1 /fi 3 /fl] >> /ToUnicode 6 0 R"
+    )
+    misnamed = "2 beginbfchar <01> <019F> <03> <014C> endbfchar "
+    document = page(
+        misnamed + "BT /F 12 Tf 72 700 Td (No\\001ce of so\\003ware in \\003saka) Tj ET", font=font
+    )
+    assert document.text == "Notice of software in Ōsaka\n"
+
+
+@pytest.mark.parametrize("matrix", ["1 0 0 1", "0 1 -1 0"], ids=["level", "turned"])
+def test_a_ligature_is_known_by_its_shape(matrix):
     font = (
         "/Subtype /Type1 /BaseFont /Times-Roman /Encoding << /Differences [1 /fi 3 /fl] >> /ToUnicode 6 0 R"
     )
     unnamed = "2 beginbfchar <01> <0000> <03> <0000> endbfchar "  # the page doubles as the font's map
-    document = page(unnamed + "BT /F 12 Tf 72 700 Td (The \\001rst \\003at is let.) Tj ET", font=font)
+    document = page(
+        unnamed + f"BT /F 12 Tf {matrix} 72 500 Tm (The \\001rst \\003at is let.) Tj ET", font=font
+    )
     assert found(document, "The first flat is let.", "The first fiat is let.") == ["The first flat is let."]
 
 

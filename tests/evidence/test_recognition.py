@@ -5,7 +5,7 @@ from email.message import EmailMessage
 from pathlib import Path
 
 import pytest
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from launcher.evidence import Materials, verify
 from tests.evidence.files import (
@@ -101,6 +101,16 @@ def test_a_page_that_was_scanned_askew_is_read_and_marked_where_it_stands(turn):
     assert ImageChops.difference(plain, marked).getbbox() == pytest.approx(
         ImageChops.invert(plain).getbbox(), abs=25
     )
+
+
+@with_ocr
+def test_a_stroke_in_a_picture_strikes_out_its_words_and_an_underline_does_not():
+    picture, width = PAGE.copy(), ImageFont.load_default(32).getlength
+    pen = ImageDraw.Draw(picture)
+    pen.line((40 + width("The price is "), 61, 40 + width("The price is 9,500"), 62), width=2)
+    pen.line((40, 122, 40 + width("It is due on the first"), 122), width=2)
+    document = read("a.png", saved(picture))
+    assert found(document, TRUE, "9,500", "It is due on the first") == ["It is due on the first"]
 
 
 @with_ocr

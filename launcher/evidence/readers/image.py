@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from launcher.evidence.errors import MAX_PAGES, TOO_MANY_PAGES, Unreadable
-from launcher.evidence.readers import recognition
+from launcher.evidence.readers import ocr_extra, recognition
 from launcher.evidence.readers.draft import Draft
 from launcher.evidence.readers.layout.furniture import Page
 from launcher.evidence.readers.layout.pages import laid_out, write_pages
@@ -26,8 +26,8 @@ def read(data: bytes, draft: Draft) -> None:
     draft.pages = getattr(file, "n_frames", 1) if file.format == "TIFF" else 1
     if draft.pages > MAX_PAGES:
         raise Unreadable(TOO_MANY_PAGES)
-    if not recognition.is_installed():
-        draft.gaps.append(f"a picture, which {recognition.NEEDED}")
+    if not ocr_extra.is_installed():
+        draft.gaps.append(f"a picture, which {ocr_extra.NEEDED}")
         return
     write_pages(_pages(data, draft), draft)
     if not draft.size and not draft.depth:

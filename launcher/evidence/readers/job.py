@@ -20,6 +20,10 @@ class Job:
     _files: int = 0
     _bytes: int = 0
 
+    @property
+    def has_unpacked(self) -> bool:
+        return self._files > 0
+
     def unpack(self, files: int, size: int) -> None:
         """Count what an archive holds, before any of it is unpacked. Archives within it count too."""
         self._files += files

@@ -6,25 +6,21 @@ import os
 import tempfile
 from contextlib import suppress
 from functools import cache
-from importlib import metadata, util
+from importlib import metadata
 from pathlib import Path
 from statistics import fmean, median
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
+from PIL.Image import Image
 
 from launcher.evidence.readers.job import Job
 from launcher.evidence.readers.layout.words import Word, turned
+from launcher.evidence.readers.strokes import Corners, struck_words
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
-NEEDED = "needs text recognition (OCR); install the `ocr` extra"
 _SURE = 0.9  # below this mean confidence, the picture may be lying on its side or its head
 _DOUBTFUL = 0.5
 _NOT_STORED = 10_000_000  # past the characters that any page stores
-
-Corners = list[tuple[float, float]]  # from the top left, clockwise, in pixels from the top left
 
 
 class _Line(NamedTuple):
@@ -40,12 +36,7 @@ class _Reading(NamedTuple):
     lines: list[_Line]
 
 
-@cache
-def is_installed() -> bool:
-    return all(util.find_spec(name) for name in ("rapidocr", "onnxruntime"))
-
-
-def words_in(image: "Image", job: Job) -> list[Word]:
+def words_in(image: Image, job: Job) -> list[Word]:
     """The words of an RGB picture, measured in pixels from its foot."""
     turn, lines = _remembered(image, job)
     lines = [line for line in lines if line.confidence > _DOUBTFUL]
@@ -60,6 +51,7 @@ def words_in(image: "Image", job: Job) -> list[Word]:
         return [turned(origin[0] + x, origin[1] - y, skew) for x, y in corners]
 
     usual = median(math.dist(line.corners[0], line.corners[3]) for line in lines)
+    upright = image.rotate(-turn, expand=True)
     words, stored = [], _NOT_STORED
     for line in lines:
         top_left, top_right, bottom_right, bottom_left = measured(line.corners)
@@ -67,23 +59,14 @@ def words_in(image: "Image", job: Job) -> list[Word]:
         size = 0.8 * (usual if 0.7 < height / usual < 1.4 else height)  # boxes vary more than type does
         y = (top_left[1] + top_right[1] + bottom_right[1] + bottom_left[1]) / 4 - size * 0.3
         end = 0
-        for text, corners in line.words:
+        strikes = struck_words(upright, line.corners, line.words)
+        for (text, corners), is_struck in zip(line.words, strikes, strict=True):
             start = max(end, line.text.find(text, end))
             end = start + len(text)
             xs = [x for x, _ in measured(corners)]
-            words.append(
-                Word(
-                    text,
-                    min(xs),
-                    max(xs),
-                    y,
-                    size,
-                    turn + skew,
-                    stored + start,
-                    stored + end,
-                    recognised=True,
-                )
-            )
+            word = Word(text, min(xs), max(xs), y, size, turn + skew, stored + start, stored + end)
+            word.struck, word.recognised = is_struck, True
+            words.append(word)
         stored += end + 100
     return words
 
@@ -96,7 +79,7 @@ def _skew(lines: list[_Line]) -> float:
     return skew if abs(skew) > 0.15 else 0
 
 
-def _remembered(image: "Image", job: Job) -> _Reading:
+def _remembered(image: Image, job: Job) -> _Reading:
     key = hashlib.sha256(f"{metadata.version('rapidocr')} {image.size}".encode() + image.tobytes())
     path = job.cache and job.cache / f"{key.hexdigest()}.json"
     if path:
@@ -119,7 +102,7 @@ def _save(path: Path, content: bytes) -> None:
     os.replace(file.name, path)
 
 
-def _upright_reading(image: "Image") -> _Reading:
+def _upright_reading(image: Image) -> _Reading:
     readings = []
     for turn in (0, 90, 180, 270):
         reading = _Reading(turn, _lines(image.rotate(-turn, expand=True)))
@@ -140,7 +123,7 @@ def _merit(reading: _Reading) -> float:
     return fmean(map(confidence, reading.lines), [len(line.text) + 1 for line in reading.lines])
 
 
-def _lines(image: "Image") -> list[_Line]:
+def _lines(image: Image) -> list[_Line]:
     result = _engine()(image, return_word_box=True, text_score=0)
     if not result.txts:
         return []

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import groupby
 from statistics import median_high
 
@@ -13,19 +14,19 @@ from launcher.evidence.readers.layout.furniture import NEARBY, Page, interruptio
 from launcher.evidence.readers.layout.segments import Segment, segments_of
 from launcher.evidence.readers.layout.tables import Line, rows_of
 from launcher.evidence.readers.layout.words import Rules, Word
-from launcher.evidence.regions import Box
 
+_NO_RULES = partial(Rules, ())
 _LEADER = re.compile(r"\.(?: ?\.){4,}")  # the dots that lead the eye from a label to its figure
 
 
-def laid_out(words: Iterable[Word], ruled: Sequence[Box] = ()) -> list[Line]:
+def laid_out(words: Iterable[Word], rules_at: Callable[[float], Rules] = _NO_RULES) -> list[Line]:
     """The lines of a page in reading order. Text that runs in another direction than most comes last."""
     by_angle = defaultdict(list)
     for word in words:
         by_angle[word.angle].append(word)
     lines: list[Line] = []
     for angle, parallel in sorted(by_angle.items(), key=lambda entry: -len(entry[1])):
-        rules = Rules(ruled, angle)
+        rules = rules_at(angle)
         for column in columns_of(segments_of(parallel, rules), rules):
             lines += rows_of(column, rules)
     return lines
@@ -101,7 +102,8 @@ def _write_segment(segment: Segment, page: int, draft: Draft) -> None:
         elif raised:
             draft.superscript(text)
         else:
-            draft.aside(Aside.MARK, (dots.span() for dots in _LEADER.finditer(text)), start)
+            for dots in _LEADER.finditer(text):
+                draft.aside(Aside.MARK, [dots.span()], start)
             draft.write(text)
         if recognised:
             draft.recognised.append((start, draft.size))

@@ -20,12 +20,13 @@ class Cell:
     """Lines of text, one under another."""
 
     def __init__(self, first: Segment) -> None:
-        self.lines = [first]
+        self.lines, self.last = [first], first
         self.left, self.right = first.left, first.right
         self.top, self.bottom = first.y + first.size * 0.75, first.y - first.size * 0.1
 
     def add(self, line: Segment) -> None:
         self.lines.append(line)
+        self.last = line
         self.left, self.right = min(self.left, line.left), max(self.right, line.right)
         self.bottom = line.y - line.size * 0.1
 
@@ -75,12 +76,12 @@ def _cells(lines: Lines, rules: Rules) -> list[Cell]:
         lowest = {cell: last for cell, last in lowest.items() if cell.bottom < reach}
         placed = {}
         for segment in line:
-            over = [cell for cell in lowest if cell.lines[-1].overlaps(segment)]
+            over = [
+                cell for cell in lowest if cell.last.left < segment.right and segment.left < cell.last.right
+            ]
             if not over and len(line) == 1:  # a short last line may end before an indented first one starts
                 over = [cell for cell in lowest if 0 <= cell.left - segment.right < segment.size * 1.5]
-            if len(over) == 1 and _wraps(
-                over[0].lines[-1], segment, lines[lowest[over[0]] : index + 1], rules
-            ):
+            if len(over) == 1 and _wraps(over[0].last, segment, lines[lowest[over[0]] : index + 1], rules):
                 over[0].add(segment)
                 placed[over[0]] = index
             else:
@@ -94,10 +95,16 @@ def _cells(lines: Lines, rules: Rules) -> list[Cell]:
 
 def _wraps(upper: Segment, lower: Segment, lines: Lines, rules: Rules) -> bool:
     """Whether `lower`, in the last of these lines, goes on with the cell of `upper`, in the first."""
+    if upper.is_figure and lower.is_figure:
+        return False
     above, *between, below = lines
-    if not _can_be_one_cell(upper, lower, rules) or sum(map(upper.overlaps, below)) > 1:
+    if _is_parted(upper, lower, rules) or sum(map(upper.overlaps, below)) > 1:
         return False
     is_next = lower.is_stored_after(upper)
+    if (is_next or len(above) != len(below)) and _share_a_box(upper, lower, above, below, rules):
+        return True
+    if not _are_close(upper, lower):
+        return False
     if upper.is_long and lower.text[0].islower() and (is_next or len(below) == 1):
         return True
     if _are_two_rows_of_figures(above, below):
@@ -105,13 +112,26 @@ def _wraps(upper: Segment, lower: Segment, lines: Lines, rules: Rules) -> bool:
     if between and (is_next or len(above) == len(below) == 1):  # its neighbours stand at its middle
         return True
     if len(above) == len(below) > 1:  # either every cell of a row wraps, or these are two rows
-        return (is_next or upper.is_long) and _all_wrap(above, below, rules, is_next)
+        return (is_next or any(segment.is_long for segment in above)) and _all_wrap(
+            above, below, rules, is_next
+        )
     if _is_in_low_row(upper, lower, rules) and (is_next or _is_boxed(upper, rules)):
         return True
     if not is_next:  # the page is stored line by line, or in no order
         return len(below) < len(above) and _is_in_lower_case(below)
     # A line by itself may be a heading within the table, and not the start of a label.
     return len(above) > 1 or lower.text[0].islower() or _fills_its_box(upper, lower, rules)
+
+
+def _share_a_box(
+    upper: Segment, lower: Segment, above: list[Segment], below: list[Segment], rules: Rules
+) -> bool:
+    """In a grid, all that stands between two borders is one row, unless it is rows of figures."""
+    if not rules.is_in_grid(upper.left, upper.right, upper.middle) or _are_two_rows_of_figures(above, below):
+        return False
+    return not any(
+        rules.crosses(segment.left + 1, lower.middle, upper.y - upper.size / 4) for segment in below
+    )
 
 
 def _all_wrap(above: list[Segment], below: list[Segment], rules: Rules, is_next: bool) -> bool:
@@ -129,15 +149,18 @@ def _is_in_lower_case(line: list[Segment]) -> bool:
     return all(segment.text.lstrip("(")[:1].islower() for segment in line)
 
 
-def _can_be_one_cell(upper: Segment, lower: Segment, rules: Rules) -> bool:
+def _are_close(upper: Segment, lower: Segment) -> bool:
     leading = _LEADING if _LATIN_WORD.match(upper.text[-1]) else _LEADING_UNSPACED
-    if upper.y - lower.y > leading * upper.size or not 0.7 < upper.size / lower.size < 1.4:
-        return False
+    return upper.y - lower.y <= leading * upper.size and 0.7 < upper.size / lower.size < 1.4
+
+
+def _is_parted(upper: Segment, lower: Segment, rules: Rules) -> bool:
+    """Whether a border runs between two lines."""
     for rule in rules.level(lower.y + lower.size / 2, upper.y):
         is_underline = rule.end - rule.start < upper.width + 2
         if not is_underline and rule.start < upper.left + 1 and rule.end > upper.right - 1:
-            return False
-    return True
+            return True
+    return False
 
 
 def _are_two_rows_of_figures(above: list[Segment], below: list[Segment]) -> bool:
@@ -193,10 +216,11 @@ def _is_in_row(cell: Cell, row: list[Cell], rules: Rules) -> bool:
 
 def _is_ruled(cell: Cell, highest: float, rules: Rules) -> bool:
     """Whether a cell has a border below it, and none that parts it from what stands higher in its row."""
-    x, size = cell.left + 1, cell.lines[0].size
-    return rules.crosses(x, cell.bottom - _LOW_ROW * size, cell.bottom) and not rules.crosses(
-        x, cell.top, highest
-    )
+    x, first = cell.left + 1, cell.lines[0]
+    if rules.crosses(x, cell.top, highest):
+        return False
+    has_foot = rules.crosses(x, cell.bottom - _LOW_ROW * first.size, cell.bottom)
+    return has_foot or rules.is_in_grid(first.left, first.right, first.middle)
 
 
 def _in_columns(row: list[Cell], columns: list[Cell]) -> list[list[Segment]]:

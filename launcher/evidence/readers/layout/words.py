@@ -10,6 +10,8 @@ from typing import NamedTuple
 from launcher.evidence.regions import Box
 
 _LOWEST_TABLE = 22  # points; a shorter upright line is the side of a box around a word
+_LEAST_GRID = 4  # rows; fewer may be a header, a body and a total
+_BORDER = 4  # points; lines this close together are one border
 
 
 @dataclass(slots=True, eq=False)
@@ -51,7 +53,7 @@ class Rules:
     def __init__(self, lines: Iterable[Box], angle: float) -> None:
         level, upright = [], []
         for line in lines:
-            left, bottom, right, top = turned_box(line, angle)
+            left, bottom, right, top = turned_box(line, angle) if angle else line
             if right - left > top - bottom:
                 level.append(Rule(round((bottom + top) / 2, 1), left, right))
             else:
@@ -59,6 +61,7 @@ class Rules:
         self._level = _joined(level)
         self._upright = [rule for rule in _joined(upright) if rule.end - rule.start > _LOWEST_TABLE]
         self._passing: dict[float, list[float]] = {}
+        self._rows_along: dict[Rule, int] = {}
 
     def level(self, bottom: float, top: float) -> list[Rule]:
         return _between(self._level, bottom, top)
@@ -83,6 +86,18 @@ class Rules:
         borders = self.uprights(y)
         before, after = bisect_right(borders, left + 1) - 1, bisect_left(borders, right - 1)
         return borders[after] - borders[before] if before >= 0 and after < len(borders) else None
+
+    def is_in_grid(self, left: float, right: float, y: float) -> bool:
+        """Whether something stands in a box of a table that rules its rows, and not only its header."""
+        if self.room(left, right, y) is None:
+            return False
+        sides = (rule for rule in self._upright if rule.start <= y <= rule.end and rule.at <= left + 1)
+        side = max(sides)
+        if side not in self._rows_along:
+            borders = self.level(side.start - 1, side.end + 1)
+            heights = {round(rule.at / _BORDER) for rule in borders if rule.start <= side.at + 2 <= rule.end}
+            self._rows_along[side] = len(heights) - 1
+        return self._rows_along[side] >= _LEAST_GRID
 
 
 def turned(x: float, y: float, angle: float) -> tuple[float, float]:

@@ -75,7 +75,7 @@ class _Reader:
             words = Sight(page, drawing).words()
             self._job.progress = (number, len(self._file))
             words, unread = with_pictures_read(page, drawing, words, self._job)
-            lines = laid_out(words + annotations.ticks, drawing.lines)
+            lines = laid_out(words + annotations.ticks, drawing.rules)
             return Page(number, lines, Box(*page.get_bbox()), unread)
 
 

@@ -4,12 +4,12 @@ import ctypes
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from launcher.evidence.readers.layout.words import Word
-from launcher.evidence.readers.pdf.drawing import Handle
 from launcher.evidence.ticks import box_of
 
 _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
@@ -49,7 +49,7 @@ def open_page(file: pdfium.PdfDocument, index: int) -> tuple[pdfium.PdfPage, Ann
     return file[index], found
 
 
-def _shown(page: pdfium.PdfPage) -> Iterator[tuple[int, Handle, int]]:
+def _shown(page: pdfium.PdfPage) -> Iterator[tuple[int, Any, int]]:
     """From the last to the first, so that each can be removed."""
     for number in reversed(range(raw.FPDFPage_GetAnnotCount(page.raw))):
         annotation = raw.FPDFPage_GetAnnot(page.raw, number)
@@ -61,14 +61,14 @@ def _shown(page: pdfium.PdfPage) -> Iterator[tuple[int, Handle, int]]:
         raw.FPDFPage_CloseAnnot(annotation)
 
 
-def _string(annotation: Handle, key: bytes) -> str:
+def _string(annotation: Any, key: bytes) -> str:
     size = raw.FPDFAnnot_GetStringValue(annotation, key, None, 0)
     text = (ctypes.c_ushort * (size // 2))()
     raw.FPDFAnnot_GetStringValue(annotation, key, text, size)
     return bytes(text)[:-2].decode("utf-16-le", "replace").replace("\r", "\n").strip()
 
 
-def _tick(annotation: Handle, is_ticked: bool) -> Word:
+def _tick(annotation: Any, is_ticked: bool) -> Word:
     rect = raw.FS_RECTF()
     raw.FPDFAnnot_GetRect(annotation, rect)
     size = max(1, abs(rect.top - rect.bottom))

@@ -11,8 +11,11 @@ import pypdfium2.raw as raw
 
 from launcher.evidence.folding import ACCENTS
 from launcher.evidence.readers.layout.words import Word, turned, turned_box
+from launcher.evidence.readers.look import UNREAD
+from launcher.evidence.readers.pdf import calls
+from launcher.evidence.readers.pdf.calls import Results
 from launcher.evidence.readers.pdf.drawing import Drawing, Text
-from launcher.evidence.readers.pdf.ligatures import ligature_at
+from launcher.evidence.readers.pdf.ligatures import SPELT_OUT, Ligatures, with_calibri_mended
 from launcher.evidence.readers.symbols import sign_of
 from launcher.evidence.regions import Box
 
@@ -22,7 +25,8 @@ _WORD = re.compile(rf"[^\s{_HYPHEN}]+{_HYPHEN}?|{_HYPHEN}")
 _PHRASE = re.compile(rf"(?:[^\W\d]++ (?=[^\W\d]))*(?:{_WORD.pattern})")
 _WIDEST_SPACE = 0.5  # ems
 _LETTER = re.compile("[\ud800-\udbff].|\\S[\u0300-\u036f]*")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+# The halves of a character beyond the basic plane, and the ligatures that are still to be spelt out.
+_UNFINISHED = re.compile("[\ud800-\udfff\ufdd0-\ufdef]")
 _ACCENTS = ACCENTS | {"`": "\u0300"}
 _LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])(.?)")
 _UNNAMED = re.compile("[\x00\x01\x03-\x08\x0b\x0c\x0e-\x1f\ue000-\uf0ff\ufffd]")
@@ -37,10 +41,10 @@ class Letters:
         self._raw = self._sheet.raw
         self._drawing = drawing
         self._types: dict[Text, tuple[float, int]] = {}
-        self._rect, self._x, self._y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
-        self._edges = [ctypes.c_double() for _ in range(4)]
-        self._matrix = raw.FS_MATRIX()
-        text = _UNNAMED.sub(self._named, self._characters())
+        self._box, self._matrix = Results(ctypes.c_float, 4), Results(ctypes.c_float, 6)
+        self._point, self._ink = Results(ctypes.c_double, 2), Results(ctypes.c_double, 4)
+        self._ligatures = Ligatures(self._sheet)
+        text = with_calibri_mended(_UNNAMED.sub(self._named, self._characters()))
         self._text = _LOOSE_ACCENT.sub(self._accented, text)
 
     def words(self) -> Iterator[tuple[Word, Text]]:
@@ -60,18 +64,18 @@ class Letters:
 
     def inks(self, word: Word) -> Iterator[tuple[str, Box]]:
         """Each letter that `split` gives, with its tight box."""
-        left, right, bottom, top = self._edges
         for letter in _LETTER.finditer(self._text, word.start, word.end):
-            raw.FPDFText_GetCharBox(self._raw, letter.start(), left, right, bottom, top)
-            yield letter[0], Box(left.value, bottom.value, right.value, top.value)
+            calls.letter_ink(self._raw, letter.start(), *self._ink.places)
+            left, right, bottom, top = self._ink.read()
+            yield letter[0], Box(left, bottom, right, top)
 
     def _characters(self) -> str:
         """One for each index. The quick way drops some, and does not tell a hyphen from an unnamed sign."""
         count = self._sheet.count_chars()
         text: str = self._sheet.get_text_range()
         if len(text) != count:
-            return "".join(map(chr, map(raw.FPDFText_GetUnicode, repeat(self._raw), range(count))))
-        return re.sub("\ufffe", lambda sign: chr(raw.FPDFText_GetUnicode(self._raw, sign.start())), text)
+            return "".join(map(chr, map(calls.letter_code, repeat(self._raw), range(count))))
+        return re.sub("\ufffe", lambda sign: chr(calls.letter_code(self._raw, sign.start())), text)
 
     def _is_one_piece(self, start: int, end: int, source: Text) -> bool:
         """Whether one piece of text draws it all, with no gap in which something else could stand."""
@@ -83,12 +87,8 @@ class Letters:
         size, angle = self._types.get(source) or self._type(start, source)
         if angle:
             return False
-        sheet, rect = self._raw, self._rect
         while space >= 0:
-            raw.FPDFText_GetLooseCharBox(sheet, space - 1, rect)
-            right = rect.right
-            raw.FPDFText_GetLooseCharBox(sheet, space + 1, rect)
-            if abs(rect.left - right) > size * _WIDEST_SPACE:
+            if abs(self._extent(space + 1)[0] - self._extent(space - 1)[1]) > size * _WIDEST_SPACE:
                 return False
             space = self._text.find(" ", space + 1, end)
         return True
@@ -112,7 +112,7 @@ class Letters:
         return [(word, source)]
 
     def _source(self, index: int) -> Text | None:
-        return self._drawing.texts.get(bytes(raw.FPDFText_GetTextObject(self._raw, index)))
+        return self._drawing.texts.get(calls.letter_object(self._raw, index))
 
     def _word(self, start: int, end: int, source: Text) -> Word:
         size, angle = self._types.get(source) or self._type(start, source)
@@ -121,32 +121,34 @@ class Letters:
             last_left, last_right = self._extent(end - 1, angle)
             left, right = (left, last_right) if left <= last_left else (last_left, right)
         text = self._text[start:end].replace(_HYPHEN, "-")
-        if not text.isascii() and _SURROGATE.search(text):  # characters beyond the basic plane come in halves
-            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        return Word(text, left, right, turned(*self._origin(start), angle)[1], size, angle, start, end)
+        if not text.isascii() and _UNFINISHED.search(text):
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(SPELT_OUT)
+        origin = self._origin(start)
+        baseline = turned(origin[0], origin[1], angle)[1] if angle else origin[1]
+        return Word(text, left, right, baseline, size, angle, start, end)
 
-    def _extent(self, index: int, angle: int) -> tuple[float, float]:
+    def _extent(self, index: int, angle: int = 0) -> tuple[float, float]:
         """Where a character begins and ends along its line."""
-        rect = self._rect
-        raw.FPDFText_GetLooseCharBox(self._raw, index, rect)
-        if not angle:
-            return rect.left, rect.right
-        box = turned_box(Box(rect.left, rect.bottom, rect.right, rect.top), angle)
-        return box.left, box.right
+        calls.letter_box(self._raw, index, self._box.whole)
+        left, top, right, bottom = self._box.read()
+        if angle:
+            left, _, right, _ = turned_box(Box(left, bottom, right, top), angle)
+        return left, right
 
-    def _origin(self, index: int) -> tuple[float, float]:
-        raw.FPDFText_GetCharOrigin(self._raw, index, self._x, self._y)
-        return self._x.value, self._y.value
+    def _origin(self, index: int) -> tuple[float, ...]:
+        calls.letter_origin(self._raw, index, *self._point.places)
+        return self._point.read()
 
     def _type(self, index: int, source: Text) -> tuple[float, int]:
         """The size and the direction of a piece of text, which starts at this character."""
-        matrix = self._matrix
-        raw.FPDFText_GetMatrix(self._raw, index, matrix)
-        nominal = raw.FPDFText_GetFontSize(self._raw, index)
-        angle = round(math.degrees(math.atan2(matrix.b * nominal, matrix.a * nominal)) / 5) * 5
-        size = abs(nominal) * math.hypot(matrix.c, matrix.d)
-        raw.FPDFText_GetLooseCharBox(self._raw, index, rect := self._rect)
-        extent = max(rect.top - rect.bottom, rect.right - rect.left)
+        calls.letter_matrix(self._raw, index, self._matrix.whole)
+        a, b, c, d, _, _ = self._matrix.read()
+        nominal = calls.letter_size(self._raw, index)
+        angle = round(math.degrees(math.atan2(b * nominal, a * nominal)) / 5) * 5
+        size = abs(nominal) * math.hypot(c, d)
+        calls.letter_box(self._raw, index, self._box.whole)
+        left, top, right, bottom = self._box.read()
+        extent = max(top - bottom, right - left)
         if not extent / 4 < size < extent * 12:  # a font of bitmaps may give any size
             size = max(extent * 1.4, 0.01)
         if not angle and self._runs_downwards(index, source, size):
@@ -165,7 +167,7 @@ class Letters:
         if "\uf020" <= unnamed[0] <= "\uf0ff":
             return sign_of(self._font(at), ord(unnamed[0])) or unnamed[0]
         is_in_word = any(char.isalpha() for char in unnamed.string[max(0, at - 1) : at + 2])
-        return (is_in_word and ligature_at(self._sheet, at)) or "\ufffd"
+        return (is_in_word and self._ligatures.at(at)) or UNREAD
 
     def _font(self, index: int) -> str:
         name = ctypes.create_string_buffer(128)

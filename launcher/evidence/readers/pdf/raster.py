@@ -1,15 +1,19 @@
 """Part of a PDF page as pixels."""
 
 import math
+from typing import TYPE_CHECKING
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
-from PIL import Image, ImageChops
 
+from launcher.evidence.readers.colours import LEAST_SEEN
 from launcher.evidence.regions import Box
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 _MOST_PIXELS = 20_000_000
-_CHANGED = [0] * 16 + [255] * 240  # a look-up table: the least change in a colour that can be seen
+_CHANGED = [0] * LEAST_SEEN + [255] * (256 - LEAST_SEEN)  # a look-up table
 _DARK = 128
 
 
@@ -27,7 +31,7 @@ class Raster:
         size = round(whole.width * scale), round(whole.height * scale)
         unturned = -page.get_rotation() // 90 % 4
         raw.FPDF_RenderPageBitmap(bitmap.raw, page.raw, left, top, *size, unturned, 0)
-        self.image: Image.Image = bitmap.to_pil()
+        self.image: Image = bitmap.to_pil()
 
     def pixels(self, box: Box) -> tuple[int, int, int, int]:
         """The pixels that a box of the page touches, counted from the top left."""
@@ -48,6 +52,8 @@ class Change:
     """Where two drawings of the same area differ."""
 
     def __init__(self, one: Raster, other: Raster) -> None:
+        from PIL import ImageChops  # slow to load, and most files need no picture
+
         self._raster = one
         self._width = one.image.width
         changed = ImageChops.difference(one.image, other.image).convert("L")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pypdfium2 as pdfium
 
-from launcher.evidence.readers import recognition
+from launcher.evidence.readers import ocr_extra
 from launcher.evidence.readers.job import Job
 from launcher.evidence.readers.layout.words import Word, turned
 from launcher.evidence.readers.pdf.drawing import Drawing
@@ -30,20 +30,20 @@ def with_pictures_read(
     typed = [word for word in words if not word.recognised]
     text = " ".join(word.text for word in typed)
     if len(_GARBLED.findall(text)) > (len(text) - len(typed)) * 0.3 > 0:
-        if recognition.is_installed():
+        if ocr_extra.is_installed():
             return _recognised(Raster(page, whole, _SCALE), drawing, job), None
-        return words, f"its font does not say which letters it draws, so it {recognition.NEEDED}"
+        return words, f"its font does not say which letters it draws, so it {ocr_extra.NEEDED}"
     fault = "its font does not name some letters, read as \ufffd" if _BROKEN_WORD.search(text) else None
     area = _unread_area(whole, drawing, typed, words)
     if not area:
         return words, fault
-    if recognition.is_installed():
+    if ocr_extra.is_installed():
         with without(drawing.texts.values()):
             raster = Raster(page, area, _SCALE)
         return typed + _recognised(raster, drawing, job), fault
     if len(typed) < len(words):  # a scanner has read it
         return words, fault
-    return words, f"a scan or picture, which {recognition.NEEDED}"
+    return words, f"a scan or picture, which {ocr_extra.NEEDED}"
 
 
 def _unread_area(whole: Box, drawing: Drawing, typed: list[Word], words: list[Word]) -> Box | None:
@@ -64,12 +64,14 @@ def _is_background(picture: Box, words: list[Word]) -> bool:
 
 def _recognised(raster: Raster, drawing: Drawing, job: Job) -> list[Word]:
     """Measured in points on the page, and struck out where a line was drawn over the picture."""
+    from launcher.evidence.readers.recognition import words_in  # slow to load
+
     words = []
-    for word in recognition.words_in(raster.image, job):
+    for word in words_in(raster.image, job):
         x, y = turned(raster.area.left, raster.area.top - raster.image.height / raster.scale, word.angle)
         left, right, baseline, size = (n / raster.scale for n in (word.left, word.right, word.y, word.size))
         words.append(replace(word, left=x + left, right=x + right, y=y + baseline, size=size))
     for word, strikes in zip(words, strikes_through(words, drawing), strict=True):
         middle = (word.left + word.right) / 2
-        word.struck = any(rule.start <= middle <= rule.end for rule in strikes)
+        word.struck |= any(rule.start <= middle <= rule.end for rule in strikes)
     return words

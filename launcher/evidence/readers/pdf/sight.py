@@ -12,11 +12,11 @@ from dataclasses import replace
 from enum import Enum, auto
 
 import pypdfium2 as pdfium
-import pypdfium2.raw as raw
 
 from launcher.evidence.readers.colours import WHITE, Colour, is_alike
 from launcher.evidence.readers.layout.words import Rule, Rules, Word
 from launcher.evidence.readers.look import BLACKED_OUT
+from launcher.evidence.readers.pdf import calls
 from launcher.evidence.readers.pdf.drawing import Drawing, Fill, Text
 from launcher.evidence.readers.pdf.letters import Letters
 from launcher.evidence.readers.pdf.raster import Change, Raster
@@ -41,11 +41,11 @@ class Sight:
         self._box = Box(*page.get_bbox())
         self._drawing = drawing
         self._letters = Letters(page, drawing)
-        self._bands: defaultdict[int, list[Fill]] = defaultdict(list)
+        self._bands: defaultdict[int, list[tuple[Box, Fill]]] = defaultdict(list)
         for fill in drawing.fills:
             bottom, top = max(fill.box.bottom, self._box.bottom), min(fill.box.top, self._box.top)
             for band in range(int(bottom // _BAND), int(top // _BAND) + 1):
-                self._bands[band].append(fill)
+                self._bands[band].append((fill.box, fill))
 
     def words(self) -> list[Word]:
         """What is seen, and the hidden text of a scan, which is marked as `recognised`."""
@@ -55,7 +55,7 @@ class Sight:
             box = word.box
             if word.size < _SMALLEST or not box.meets(self._box):
                 continue
-            fills = self._fills_at(box)
+            fills = self._fills_at(box) if self._bands else []
             if not source.colour:
                 # A scanner puts what it recognised over the picture, in no colour.
                 if fills and fills[-1].colour is None:
@@ -72,13 +72,12 @@ class Sight:
 
     def _fills_at(self, box: Box) -> list[Fill]:
         """Those that reach the middle of a word's height, from the bottom up."""
-        y = (box.bottom + box.top) / 2
+        y, start, end = (box.bottom + box.top) / 2, box.left + 1, box.right - 1
+        band = self._bands.get(int(y // _BAND), ())
         return [
             fill
-            for fill in self._bands.get(int(y // _BAND), ())
-            if fill.box.left < box.right - 1
-            and box.left + 1 < fill.box.right
-            and fill.box.bottom < y < fill.box.top
+            for (left, bottom, right, top), fill in band
+            if left < end and start < right and bottom < y < top
         ]
 
     def _drawn(self, words: list[tuple[Word, Text]]) -> Iterator[tuple[Word, Text]]:
@@ -88,8 +87,11 @@ class Sight:
         with without({source for _, source in words}):
             change = Change(page, Raster(self._page, area, _SCALE))
         for word, source in words:
-            inks = [_core(ink, letter) for letter, ink in self._letters.inks(word)]
+            whole = list(self._letters.inks(word))
+            inks = [_core(ink, letter) for letter, ink in whole]
             shows = [change.touches(ink) for ink in inks]
+            if any(shows) and not all(shows):
+                shows = _with_hollow_letters(shows, whole, change)
             if all(shows):
                 yield word, source
             elif self._is_under_scan(word, source):
@@ -132,8 +134,7 @@ def strikes_through(words: list[Word], drawing: Drawing) -> list[list[Rule]]:
     """For each word, the lines that strike it."""
     if not drawing.lines:
         return [[]] * len(words)
-    rules = {angle: Rules(drawing.lines, angle) for angle in {word.angle for word in words}}
-    crossing = [_through(word, rules[word.angle]) for word in words]
+    crossing = [_through(word, drawing.rules(word.angle)) for word in words]
     crossed: defaultdict[Rule, float] = defaultdict(float)
     for word, through in zip(words, crossing, strict=True):
         for rule in through:
@@ -148,12 +149,12 @@ def without(texts: Iterable[Text]) -> Iterator[None]:
     """Leave these pieces of text out of what is drawn."""
     handles = [text.handle for text in texts]
     for handle in handles:
-        raw.FPDFPageObj_SetIsActive(handle, False)
+        calls.set_active(handle, False)
     try:
         yield
     finally:
         for handle in handles:
-            raw.FPDFPageObj_SetIsActive(handle, True)
+            calls.set_active(handle, True)
 
 
 def _close_together(words: list[tuple[Word, Text]]) -> list[list[tuple[Word, Text]]]:
@@ -170,7 +171,8 @@ def _close_together(words: list[tuple[Word, Text]]) -> list[list[tuple[Word, Tex
 
 
 def _doubt(box: Box, source: Text, colour: Colour, fills: list[Fill]) -> _Doubt | None:
-    if source.may_be_cut or (fills and fills[-1].depth > source.depth):
+    may_be_cut = source.window and not _lies_within(box, source.window)
+    if may_be_cut or (fills and fills[-1].depth > source.depth):
         return _Doubt.COVERED
     for fill in reversed(fills):
         if fill.colour and is_alike(colour, fill.colour, _FAINT):
@@ -178,6 +180,22 @@ def _doubt(box: Box, source: Text, colour: Colour, fills: list[Fill]) -> _Doubt 
         if fill.is_solid and fill.box.left <= box.left + 1 and box.right - 1 <= fill.box.right:
             return None
     return _Doubt.FAINT if is_alike(colour, WHITE, _FAINT) else None
+
+
+def _lies_within(word: Box, window: Box) -> bool:
+    """The middle of its height is enough, since a letter is seen if any of it is."""
+    quarter = word.height / 4
+    is_level = window.bottom < word.bottom + quarter and word.top - quarter < window.top
+    return is_level and window.left <= word.left + 1 and word.right - 1 <= window.right
+
+
+def _with_hollow_letters(shows: list[bool], letters: list[tuple[str, Box]], change: Change) -> list[bool]:
+    """An L or a thin l may have no ink at its core. Between letters that show, any of its ink will do."""
+    return [
+        shows[at]
+        or (letter.isalpha() and all(shows[:at][-1:] + shows[at + 1 : at + 2]) and change.touches(ink))
+        for at, (letter, ink) in enumerate(letters)
+    ]
 
 
 def _core(ink: Box, letter: str) -> Box:
