@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from launcher.execute.missing import missing_program
 from launcher.execute.results import CheckResult, CouldNotRun, Failed, Obstacle, Passed
-from launcher.execute.specs import CheckSpec
+from launcher.execute.specs import AttemptSpec, CheckSpec
 
 _RUNS_TO_BELIEVE_A_FAILURE = 2
 
@@ -28,9 +28,8 @@ class Trial:
     _grades: dict[str, Grade] = field(default_factory=dict)
 
     def record(self, machine: str, spec: CheckSpec, result: CheckResult) -> None:
-        was_suspended = isinstance(result, CouldNotRun) and result.obstacle is Obstacle.SUSPENDED
         is_settled = self._grades.get(machine) is Grade.PASSES
-        if spec.commit == self.spec.commit and not (was_suspended or is_settled):
+        if spec.commit == self.spec.commit and not (is_settled or _met(Obstacle.SUSPENDED, result)):
             self.results[machine].append(result)
             self._grades[machine] = grade_of(self.best_of(machine))
 
@@ -64,6 +63,11 @@ class Trial:
             return f"on a commit where another machine passes, {best.evidence}"
         return None
 
+    def without_setup(self) -> list[str]:
+        """The machines on which `setup` fails, though it works on another."""
+        behind = filter(self._is_behind, self.results)
+        return [machine for machine in behind if _met(Obstacle.SETUP, self.best_of(machine))]
+
     def missing_on(self, machine: str) -> str | None:
         return _missing(self.best_of(machine))
 
@@ -93,6 +97,16 @@ class Fitness:
             self.common.append(known)
         return known
 
+    def for_an_attempt(self, spec: AttemptSpec) -> list[Trial]:
+        """What a machine has to stand before a worker is paid there."""
+        if spec.ref is None:  # it only reads
+            return []
+        own = [self.first_trial(CheckSpec(spec.head or spec.commit, spec.check))] if spec.check else []
+        return [*self.common, *own]
+
+    def without_setup(self, command: str) -> list[str]:
+        return self._first[command].without_setup()
+
     def for_a_failure(self, spec: CheckSpec) -> list[Trial]:
         """What a machine has to stand before its failure of this check is believed."""
         return [*self.common, self._passing.get(spec.command) or self.first_trial(spec)]
@@ -117,6 +131,10 @@ def grade_of(result: CheckResult) -> Grade:
     if isinstance(result, CouldNotRun) or _missing(result):
         return Grade.CANNOT_RUN
     return Grade.FAILS
+
+
+def _met(obstacle: Obstacle, result: CheckResult) -> bool:
+    return isinstance(result, CouldNotRun) and result.obstacle is obstacle
 
 
 def _missing(result: CheckResult) -> str | None:

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable, Collection
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from launcher.cluster.placement import Load, choose
 from launcher.cluster.project import Project
 from launcher.cluster.remote import Member, Remote, serving
 from launcher.errors import LaunchError
-from launcher.repo.git import Repo
+from launcher.repo.git import GitError, Repo
 from launcher.session.process import uninterrupted
 
 if TYPE_CHECKING:
@@ -30,7 +30,11 @@ _RETURN_SECONDS = 60
 
 
 class NoMachine(LaunchError):
-    pass
+    """None is left that could do the work."""
+
+
+class MachineLost(LaunchError):
+    """It died, was cut off or broke down. Another can take over."""
 
 
 class Fleet:
@@ -114,6 +118,20 @@ class Fleet:
             load.busy, load.freed = load.busy - 1, time.monotonic()
             self._announce()
 
+    @contextmanager
+    def minding(self, remote: Remote) -> Iterator[None]:
+        """Tell a machine's own failures from those of the work."""
+        try:
+            yield
+        except LinkLost:
+            self._lose(remote)
+            raise MachineLost(f"the machine {remote.name} was lost") from None
+        except GitError as error:
+            raise GitError(f"on {remote.name}, {error}") from error
+        except LaunchError as error:  # such as a full disk
+            self.refuse(remote.name, str(error))
+            raise MachineLost(f"on {remote.name}, {error}") from error
+
     def refuse(self, name: str, cause: str) -> None:
         """Give it no more work. What it is doing goes on."""
         if name not in self._refused:
@@ -123,7 +141,7 @@ class Fleet:
         self._lost.discard(name)
         self._announce()
 
-    def lose(self, remote: Remote) -> None:
+    def _lose(self, remote: Remote) -> None:
         if self.ready.get(remote.name) is remote:
             del self.ready[remote.name]
             self._lost.add(remote.name)
@@ -218,7 +236,7 @@ class Fleet:
                     await remote.prepare()
                     self._add(remote)
                     await asyncio.wait([until_lost])
-                    self.lose(remote)
+                    self._lose(remote)
         except LinkLost:
             self._lost.add(member.name)
         except (LaunchError, OSError) as error:

@@ -150,9 +150,9 @@ class Remote(transfer.Receiver, ToLauncher):
                 self._recent += missing
 
 
-def machine_of(place: str | None) -> str | None:
+def machine_of(place: str) -> str:
     """A place on a machine is `NAME:PATH`."""
-    return place.partition(":")[0] if place else None
+    return place.partition(":")[0]
 
 
 async def require_same_version(link: Link) -> None:

@@ -13,7 +13,7 @@ from launcher.cluster.link import Link, LinkLost
 from launcher.cluster.placement import Load, choose
 from launcher.cluster.remote import serving
 from launcher.errors import LaunchError
-from launcher.execute.results import Failed, Passed
+from launcher.execute.results import CouldNotRun, Failed, Obstacle, Passed
 from launcher.execute.specs import CheckSpec
 
 SPEC = CheckSpec("base", "cargo test", base="base")
@@ -48,6 +48,12 @@ def test_a_machine_is_barred_for_failing_twice_where_another_passes():
     assert trial_with(a=[FAILED, FAILED], b=[PASSED]).bars("a", ["a", "b"])
     assert not trial_with(a=[FAILED, PASSED], b=[PASSED]).bars("a", ["a", "b"])
     assert not trial_with(a=[FAILED, FAILED], b=[FAILED]).bars("a", ["a", "b"])
+
+
+def test_a_failing_setup_is_a_machines_fault_only_if_it_works_on_another():
+    broken = CouldNotRun(Obstacle.SETUP, "npm: not found")
+    assert trial_with(a=[broken], b=[FAILED], c=[MISSING]).without_setup() == ["a"]
+    assert trial_with(a=[broken], b=[broken]).without_setup() == []
 
 
 def test_a_failure_on_a_workers_commit_says_nothing_of_the_machine():
