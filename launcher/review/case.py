@@ -9,9 +9,9 @@ from pathlib import Path
 
 from launcher.errors import LaunchError
 from launcher.evidence import Document, EvidenceError, Materials, read_document
-from launcher.globs import matches
-from launcher.review.copies import Likeness, folded_name
-from launcher.review.records import STAMP, Exclusion, Inputs, Options, digest
+from launcher.review.copies import Likeness
+from launcher.review.records import Exclusion, Inputs, Options, digest
+from launcher.review.screen import screen
 
 MAX_WORK_CHARACTERS = 1_000_000
 TREE = "tree/"
@@ -41,18 +41,18 @@ class Case:
                 f"The materials lie within the authorities, {authorities}. Give each a folder of its own."
             )
         likeness = Likeness(work)
-        excluded = _screen(files, likeness, path, statutes, options)
-        if statutes:
-            screened = _screen(statutes, likeness, path, None, Options())
-            planted = {name: why for name, why in screened.items() if why.is_from_every_role}
-            statutes = statutes.without(planted)
-            excluded |= {f"(authorities) {name}": why for name, why in planted.items()}
+        excluded = screen(files, likeness, path, statutes, options)
+        if statutes:  # a copy of the work may have strayed among them
+            screened = screen(statutes, likeness, path, None, Options())
+            strays = {name: why for name, why in screened.items() if why.is_from_every_role}
+            statutes = statutes.without(strays)
+            excluded |= {f"(authorities) {name}": why for name, why in strays.items()}
         path = path.parent.resolve() / path.name  # a link keeps the name by which it was read
         return cls(path, work, options, files, excluded, statutes)
 
     @cached_property
     def materials(self) -> Materials:
-        return self.files.without(_unseen(self.excluded))
+        return self.files.without(_hidden_from_all(self.excluded))
 
     @cached_property
     def blind(self) -> Materials:
@@ -72,8 +72,8 @@ class Case:
         return self.materials.problems() | (self.statutes.problems() if self.statutes else {})
 
     def inputs_beside(self, then: Inputs) -> Inputs:
-        """To compare with `then`. A file that it names is still there if today's screen excludes it."""
-        screened = [name for name in _unseen(self.excluded) if name in then.materials]
+        """The inputs, to compare with `then`. A file of those that is now excluded is not gone."""
+        screened = [name for name in _hidden_from_all(self.excluded) if name in then.materials]
         materials = self.inputs.materials | _hashes(self.files, screened)
         return self.inputs.model_copy(update={"materials": materials})
 
@@ -84,7 +84,9 @@ class Case:
 
     def require_sources(self) -> None:
         if not readable(self.materials):
-            why = dict.fromkeys(_unseen(self.excluded), "it is the work, a copy, a review, or hidden")
+            why = dict.fromkeys(
+                _hidden_from_all(self.excluded), "it is the work, a copy, a review, or hidden"
+            )
             lines = [f"\n  {name}: {cause}" for name, cause in (why | self.materials.problems()).items()]
             raise LaunchError(
                 f"{self.materials.folder} holds nothing to check the work against. "
@@ -110,52 +112,16 @@ def _read_work(path: Path) -> Document:
     return work
 
 
-def _screen(
-    files: Materials, likeness: Likeness, work: Path, statutes: Materials | None, options: Options
-) -> dict[str, Exclusion]:
-    excluded = {}
-    wishes = {name: _wish(options, name) for name in files.names}
-    files.read(name for name, wish in wishes.items() if wish != "hide")
-    for name, wish in wishes.items():
-        path = files.folder / name
-        exclusion: Exclusion | None = None
-        if path.exists() and path.samefile(work):
-            exclusion = Exclusion(reason="work")
-        elif statutes and path.is_relative_to(statutes.folder):
-            # As a material, a repealed law would lose its status.
-            exclusion = Exclusion(reason="authority")
-        elif wish == "hide":
-            exclusion = Exclusion(reason="hidden")
-        elif STAMP.search(files.document(name).text):
-            exclusion = Exclusion(reason="review")
-        elif wish != "show":
-            exclusion = likeness.exclusion(files.document(name))
-        if exclusion:
-            excluded[name] = exclusion
-    return excluded
-
-
-def glob_matches(glob: str, name: str) -> bool:
-    """As in .gitignore, a glob with no slash matches at any depth. Letter case is ignored."""
-    glob, name = folded_name(glob), folded_name(name)
-    return matches(glob, name) or ("/" not in glob.rstrip("/") and matches(f"**/{glob}/**", name))
-
-
-def _wish(options: Options, name: str) -> str | None:
-    wishes = [wish for glob, wish in options.screen.items() if glob_matches(glob, name)]
-    return wishes[-1] if wishes else None
-
-
-def _unseen(excluded: dict[str, Exclusion]) -> Iterable[str]:
+def _hidden_from_all(excluded: dict[str, Exclusion]) -> Iterable[str]:
     return (name for name, exclusion in excluded.items() if exclusion.is_from_every_role)
 
 
 def _hashes(files: Materials, names: Iterable[str]) -> dict[str, str]:
-    def of(name: str) -> str:
+    def hash_of(name: str) -> str:
         path = files.folder / name
         if path.is_file() and path.resolve().is_relative_to(files.folder):
             with suppress(PermissionError):
                 return file_hash(path)
         return digest(files.document(name).text)  # a name that is not Unicode, or nothing that may be opened
 
-    return {name: of(name) for name in names}
+    return {name: hash_of(name) for name in names}

@@ -28,12 +28,16 @@ def uncovered(work: Document, covered: Iterable[Span]) -> list[Span]:
 
 
 def _says_something(text: str, start: int, end: int) -> bool:
-    passage, before = text[start:end], text[max(0, start - 20) : start].rstrip(" ")
-    if (numbering := _NUMBERING.match(passage)) and before[-1:] in ("", "\n"):
+    passage = text[start:end]
+    before, after = text[max(0, start - 20) : start].rstrip(" "), text[end : end + 20].lstrip(" ")
+    opens_a_line = not before or before.endswith("\n")
+    if opens_a_line and (numbering := _NUMBERING.match(passage)):
         passage = passage[numbering.end() :]
+    if any(map(str.isdigit, passage)):
+        return True
     letters = sum(map(str.isalpha, passage)) + len(HEAVY.findall(passage))
-    links = text[end : end + 20].lstrip(" ").startswith(_COVERED) and passage[-1:] not in ".!?。！？"
-    return any(map(str.isdigit, passage)) or letters > (_LINKING_LETTERS if links else 2)
+    leads_into_a_claim = after.startswith(_COVERED) and passage[-1:] not in ".!?。！？"
+    return letters > (_LINKING_LETTERS if leads_into_a_claim else 2)
 
 
 def _furniture(work: Document) -> list[Span]:

@@ -4,9 +4,10 @@ import re
 from bisect import bisect_left, bisect_right
 from difflib import SequenceMatcher
 from itertools import pairwise
+from typing import NamedTuple
 
 from launcher.review.records import Edit
-from launcher.review.spans import Span
+from launcher.review.spans import Span, length
 
 # In doubt there is no end, as after "Mr." or before the items of a list: more is then checked again.
 _SENTENCE_END = re.compile(
@@ -32,7 +33,16 @@ class _Draft:
         return self.starts[first], self.starts[last]
 
     def rank(self, offset: int) -> int:
+        """How many letters come before it."""
         return bisect_left(self.letters, offset)
+
+
+class _Block(NamedTuple):
+    """A run of sentences that is the same in both drafts, or that was rewritten, added or cut."""
+
+    is_same: bool
+    old: Span
+    new: Span
 
 
 class Edits:
@@ -40,10 +50,10 @@ class Edits:
         self._old, self._new = _Draft(old), _Draft(new)
         matcher = SequenceMatcher(None, self._old.sentences, self._new.sentences, autojunk=False)
         self._blocks = [
-            (tag == "equal", self._old.span(old_first, old_last), self._new.span(new_first, new_last))
+            _Block(tag == "equal", self._old.span(old_first, old_last), self._new.span(new_first, new_last))
             for tag, old_first, old_last, new_first, new_last in matcher.get_opcodes()
         ]
-        self._starts = [old_span[0] for _, old_span, _ in self._blocks]
+        self._starts = [block.old[0] for block in self._blocks]
 
     @property
     def changes(self) -> list[Edit]:
@@ -56,7 +66,7 @@ class Edits:
     @property
     def unchanged(self) -> float:
         """The share of the new draft that stood in the old."""
-        return sum(end - start for same, _, (start, end) in self._blocks if same) / len(self._new.text)
+        return length(block.new for block in self._blocks if block.is_same) / len(self._new.text)
 
     def sentences_of(self, span: Span) -> Span:
         """In the old draft."""
@@ -75,10 +85,13 @@ class Edits:
     def replaced(self, span: Span) -> Span:
         """What stands in the place of a passage: itself if it was kept, and an empty span if it was cut."""
         start, end = span
-        first, last = (self.moved((at, at + 1)) or self._block(at)[2] for at in (start, max(start, end - 1)))
-        return first[0], last[1]
+        return self._counterpart(start)[0], self._counterpart(max(start, end - 1))[1]
 
-    def _block(self, offset: int) -> tuple[bool, Span, Span]:
+    def _counterpart(self, offset: int) -> Span:
+        """Of one character of the old draft: itself, or all that took the place of its sentences."""
+        return self.moved((offset, offset + 1)) or self._block(offset).new
+
+    def _block(self, offset: int) -> _Block:
         return self._blocks[max(bisect_right(self._starts, offset) - 1, 0)]
 
 

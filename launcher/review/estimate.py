@@ -47,8 +47,9 @@ def estimate(case: Case, review: Review, rules: Rules) -> list[Estimate]:
     adversary = Adversary.share_out(case, review)  # as if no claim cited anything
     claims = sum(len(part.passages) for part in checker) + len(review.unanswered)
     findings = ceil(claims * _FINDINGS) + len(review.unruled)
+    looking_across = 1 if len(baseline) > 1 else 0
     loads = {
-        "baseline": _Load(len(baseline) + (len(baseline) > 1), reading=_reading(case, baseline)),
+        "baseline": _Load(len(baseline) + looking_across, reading=_reading(case, baseline)),
         "checker": _Load(len(checker), claims),
         "adversary": _Load(max(len(adversary), len(checker)), claims, _reading(case, adversary)),
         "signer": _Load(0 if review.summary else 1 + findings // shares.ITEMS, findings),

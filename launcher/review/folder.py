@@ -91,10 +91,14 @@ class Folder:
         present = [name for name in _FILES if (self.path / name).exists()]
         if not present:
             return None
-        earlier = next(path for n in count(1) if not (path := self.path / "earlier" / str(n)).exists())
+        numbered = (self.path / "earlier" / str(number) for number in count(1))
+        earlier = next(path for path in numbered if not path.exists())
         earlier.mkdir(parents=True)
         for name in present:
-            (shutil.copy2 if name == STATE else shutil.move)(self.path / name, earlier / name)
+            if name == STATE:
+                shutil.copy2(self.path / name, earlier / name)
+            else:
+                shutil.move(self.path / name, earlier / name)
         return earlier
 
     @contextmanager

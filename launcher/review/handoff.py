@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import count
 from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
@@ -73,7 +73,8 @@ class Handoff:
         lines = [f"Accepted: {len(results) - len(faults)}. Sent back: {len(faults)}."]
         room = PAGE_BYTES
         for fault in faults:
-            if (room := room - size(fault)) < 0:
+            room -= size(fault)
+            if room < 0:
                 lines.append("[End your turn to be told the other faults.]")
                 break
             lines.append(fault)
@@ -85,36 +86,43 @@ class Handoff:
             del blanks[label]
 
     def _take(self, kind: Kind[S, R], item: object) -> str | None:
+        """Returns the line that sends the item back, if it does not pass."""
         fields = dict(item) if isinstance(item, Mapping) else {kind.subject: item}
         subject = str(fields.get(kind.subject, "")).strip()
         key = str(fields.get(kind.key, "")).strip()
         if key and kind.key == "id":
             key = fields["id"] = self._free_id(kind, key, subject)
-        label, blanks = f"{kind.name} `{plain(cut(key or subject, 60))}`", self._progress.blanks
-        tries = blanks[label].tries if label in blanks else 0
-        if tries >= TRIES:
-            return _line(label, blanks[label])
+        label = f"{kind.name} `{plain(cut(key or subject, 60))}`"
+        blank = self._progress.blanks.get(label)
+        if blank and blank.tries >= TRIES:
+            return _line(label, blank)
         try:
             record = kind.check(kind.shape.model_validate(fields))
         except NotYours:
             return f"- {label} (do not send it again): it lies outside your part of the work."
         except (ValidationError, Faulty) as error:
-            faults = explain(error) if isinstance(error, ValidationError) else error.args
             kind.kept.pop(key, None)  # the role no longer stands by what it tried to correct
-            blanks[label] = Blank(
-                kind=kind.name,
-                subject=_about(subject),
-                faults=list(map(plain, faults[:10])),
-                tries=tries + 1,
-                part=self._part.number,
-            )
-            return _line(label, blanks[label])
-        self.accepted += kind.kept.get(key) != record
+            return self._send_back(kind.name, label, subject, error)
+        if kind.kept.get(key) != record:
+            self.accepted += 1
         kind.kept[key] = record
-        blanks.pop(label, None)
+        self._progress.blanks.pop(label, None)
         if kind.key == "id":  # the correction may have come under another one
-            self.forget(lambda blank: (blank.kind, blank.subject) == (kind.name, _about(subject)))
+            self.forget(lambda each: (each.kind, each.subject) == (kind.name, _shortened(subject)))
         return None
+
+    def _send_back(self, kind: str, label: str, subject: str, error: ValidationError | Faulty) -> str:
+        blanks = self._progress.blanks
+        faults = explain(error) if isinstance(error, ValidationError) else error.args
+        earlier_tries = blanks[label].tries if label in blanks else 0
+        blanks[label] = Blank(
+            kind=kind,
+            subject=_shortened(subject),
+            faults=list(map(plain, faults[:10])),
+            tries=earlier_tries + 1,
+            part=self._part.number,
+        )
+        return _line(label, blanks[label])
 
     def _free_id(self, kind: Kind[S, R], wanted: str, subject: str) -> str:
         """An id that is used again for something else must not wipe out the first item."""
@@ -125,10 +133,13 @@ class Handoff:
             return id not in kind.reserved
 
         wanted = self._part.prefix + wanted.removeprefix(self._part.prefix)
-        return next(filter(is_free, chain([wanted], (f"{wanted}-{number}" for number in count(2)))))
+        id, numbers = wanted, count(2)
+        while not is_free(id):
+            id = f"{wanted}-{next(numbers)}"
+        return id
 
 
-def _about(subject: str) -> str:
+def _shortened(subject: str) -> str:
     return plain(cut(subject, 4000))
 
 

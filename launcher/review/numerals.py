@@ -25,7 +25,7 @@ def normalised(text: str) -> str:
 
 def in_digits(text: str) -> str:
     """The text, normalised, with Chinese numerals as digits."""
-    return re.sub(f"[{NUMERALS}]+", lambda found: str(_value(found[0])), normalised(text))
+    return re.sub(f"[{NUMERALS}]+", lambda found: str(_chinese_value(found[0])), normalised(text))
 
 
 def figures(text: str) -> set[Decimal]:
@@ -52,8 +52,12 @@ def _spelt(found: re.Match[str]) -> str:
     return str(sum(_WORDS[word] for word in re.split("[- ]", found[0])))
 
 
-def _value(numerals: str) -> int:
+def _chinese_value(numerals: str) -> int:
     total = digit = 0
-    for value in map(_DIGITS.__getitem__, numerals):
-        total, digit = (total + (digit or 1) * value, 0) if value >= 10 else (total, digit * 10 + value)
+    for numeral in numerals:
+        worth = _DIGITS[numeral]
+        if worth >= 10:  # 十, 百 or 千 multiplies the digit before it
+            total, digit = total + (digit or 1) * worth, 0
+        else:
+            digit = digit * 10 + worth
     return total + digit

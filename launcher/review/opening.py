@@ -9,11 +9,12 @@ from pathlib import Path
 
 from launcher.errors import LaunchError
 from launcher.review.cache import BaselineCache
-from launcher.review.case import Case, glob_matches
+from launcher.review.case import Case
 from launcher.review.drafts import carry_over
 from launcher.review.folder import Folder
 from launcher.review.migration import realign
 from launcher.review.records import FORMAT, ROLES, Options, Review, digest
+from launcher.review.screen import glob_matches
 from launcher.rules import Rules
 from launcher.rules.protocol import REVIEW
 from launcher.terminal import plain
@@ -72,7 +73,7 @@ def open_review(case: Case, folder: Folder, rules: Rules, *, fresh: bool) -> Ope
     folder.require_own_files()
     rules_digest = digest_of(rules)
     stored = None if fresh else folder.load()
-    if stored and _is_of(stored, case, rules_digest):
+    if stored and _can_resume(stored, case, rules_digest):
         review = stored
         review.places, review.rules, review.excluded = folder.places_of(case), rules_digest, case.excluded
         review.options = case.options
@@ -108,7 +109,7 @@ def digest_of(rules: Rules) -> str:
     return digest(*parts)
 
 
-def _is_of(review: Review, case: Case, rules_digest: str) -> bool:
+def _can_resume(review: Review, case: Case, rules_digest: str) -> bool:
     return (
         review.inputs == case.inputs_beside(review.inputs)
         and review.rules in (None, rules_digest)

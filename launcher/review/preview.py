@@ -45,15 +45,15 @@ def preview(case: Case, review: Review, rules: Rules) -> Preview:
 
 def as_text(preview: Preview) -> str:
     why = words_in("en")["exclusion"]
-    hidden = preview.excluded.items()
+    from_baseline: list[str] = []
+    from_all: list[str] = []
+    for name, exclusion in preview.excluded.items():
+        section = from_all if exclusion.is_from_every_role else from_baseline
+        section.append(f"{name}: {why[exclusion.reason]}")
     sections = {
         "Seen by every role": preview.visible,
-        "Hidden from the baseline": [
-            f"{name}: {why[each.reason]}" for name, each in hidden if not each.is_from_every_role
-        ],
-        "Hidden from every role": [
-            f"{name}: {why[each.reason]}" for name, each in hidden if each.is_from_every_role
-        ],
+        "Hidden from the baseline": from_baseline,
+        "Hidden from every role": from_all,
         "Cannot be read, wholly or in part": [
             f"{name}: {cause}" for name, cause in preview.unreadable.items()
         ],

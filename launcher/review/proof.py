@@ -51,9 +51,8 @@ class Sources:
         raise Faulty(reason(verdict))
 
     def _is_called(self, entry: Entry, name: str) -> bool:
-        return any(
-            same_title(name, title) for title in (entry.title, self.cited_as.get(entry.title)) if title
-        )
+        short_title = self.cited_as.get(entry.title)
+        return same_title(name, entry.title) or bool(short_title and same_title(name, short_title))
 
     def _from_entry(self, evidence: Evidence, titled: list[Entry]) -> Proof:
         named = [

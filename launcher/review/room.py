@@ -87,12 +87,14 @@ class Room:
         with _told_to_the_role():
             source = self.materials.document(asked.source).name if asked.source else None
             hits = _search(self.materials, asked.query, source, asked.offset)
-        if (search := Search(query=asked.query, source=source, hits=hits.total)) not in self.trace.searches:
+        search = Search(query=asked.query, source=source, hits=hits.total)
+        if search not in self.trace.searches:
             self.trace.searches.append(search)
         for hit in hits.passages:
             _note(self.trace.glimpsed, hit.source, (hit.start, hit.end))
         lines = [f"Hits: {hits.total}", *map(_hit, hits.passages)]
-        if (shown := asked.offset + len(hits.passages)) < hits.total:
+        shown = asked.offset + len(hits.passages)
+        if shown < hits.total:
             lines.append(f"[Go on with offset={shown}.]")
         if self._unreadable:
             lines.append(

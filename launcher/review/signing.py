@@ -7,13 +7,14 @@ from typing import Any
 
 from launcher.errors import LaunchError
 from launcher.evidence import verify
+from launcher.review.authorities.entries import Entry
 from launcher.review.authorities.statutes import Statutes
 from launcher.review.case import Case
 from launcher.review.folder import REPORTS, SIGNATURE, Folder
 from launcher.review.migration import realign
 from launcher.review.person import person
 from launcher.review.publishing import write_report
-from launcher.review.records import Review
+from launcher.review.records import Proof, Review
 from launcher.review.report.model import Report, build_report
 from launcher.review.signature import Signature, changes, report_hashes
 
@@ -90,12 +91,14 @@ def _false_quotes(case: Case, review: Review) -> Iterator[str]:
     for items in (review.notes, review.claims, review.challenges, review.findings):
         for id, item in items.items():
             for proof in item.evidence:
-                if proof.entry:
-                    found = proof.entry in fetched and verify(proof.entry.document, proof.quote).ok
-                else:
-                    found = case.files.verify(proof.source, proof.quote).ok
-                if not found:
+                if not _is_genuine(proof, case, fetched):
                     yield f"a quote of `{id}` is not in {proof.source}"
+
+
+def _is_genuine(proof: Proof, case: Case, fetched: set[Entry]) -> bool:
+    if proof.entry:
+        return proof.entry in fetched and verify(proof.entry.document, proof.quote).ok
+    return case.files.verify(proof.source, proof.quote).ok
 
 
 def _refuse(reasons: Iterable[str]) -> None:

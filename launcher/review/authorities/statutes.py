@@ -115,7 +115,8 @@ def _status(law: _Law, versions: list[Day], as_of: date | None) -> str:
     day = day_of(as_of or date.today())
     if law.start > day:
         return "not yet in force"
-    successor = min((start for start in versions if start > law.start), default=()) if law.start else ()
+    later_starts = [start for start in versions if law.start and start > law.start]
+    successor = min(later_starts, default=())
     end = min(filter(None, (law.end, successor)), default=())
     if as_of and end > day:  # a stated status is today's
         return f"in force on {as_of}"
@@ -131,23 +132,36 @@ def _read(document: Document) -> _Law:
     headings = list(_ARTICLE.finditer(text))
     head = text[: headings[0].start()] if headings else text[:2000]
     stated = {name: _field(head, labels) for name, labels in _FIELDS.items()}
-    lines = re.sub(r"(?s)\A---\s.*?\n---\s", "", head).splitlines()
-    first_line = next(filter(None, (line.strip("#*_ \t\r\u3000") for line in lines)), "")
     stem = PurePosixPath(document.name).stem
     # Without a stated version, a law is as old as the last date above its first article.
     version = stated["version"] or "-".join(f"{part:02}" for part in made(head) or made(stem))
     start = latest(stated["effective"]) or max(latest(version), commencement(text))
-    ends = [heading.start() for heading in headings[1:]] + [len(text)]
-    articles = [
-        (heading[1], _DIVISION.sub("", text[heading.end() : end]).lstrip("*_.: ").strip())
-        for heading, end in zip(headings, ends, strict=False)
-    ]
-    title = stated["title"] or first_line[:200] or stem
-    recognised = document.is_recognised(0, len(text))
-    articles = articles or [("", text)]
     return _Law(
-        title, version, stated["status"], start, lapse(head), bool(stated["lapsed"]), articles, recognised
+        title=stated["title"] or _first_line(head)[:200] or stem,
+        version=version,
+        status=stated["status"],
+        start=start,
+        end=lapse(head),
+        states_end=bool(stated["lapsed"]),
+        articles=_articles(text, headings) or [("", text)],
+        recognised=document.is_recognised(0, len(text)),
     )
+
+
+def _first_line(head: str) -> str:
+    without_frontmatter = re.sub(r"(?s)\A---\s.*?\n---\s", "", head)
+    lines = (line.strip("#*_ \t\r\u3000") for line in without_frontmatter.splitlines())
+    return next(filter(None, lines), "")
+
+
+def _articles(text: str, headings: list[re.Match[str]]) -> list[tuple[str, str]]:
+    """Each one's number and text, less the headings of the chapter that follows it."""
+    ends = [heading.start() for heading in headings[1:]] + [len(text)]
+    articles = []
+    for heading, end in zip(headings, ends, strict=False):
+        body = _DIVISION.sub("", text[heading.end() : end])
+        articles.append((heading[1], body.lstrip("*_.: ").strip()))
+    return articles
 
 
 def _field(head: str, labels: str) -> str:

@@ -21,13 +21,13 @@ from launcher.review.records import (
     Lookup,
     Review,
 )
+from launcher.review.report.gaps import Gap, Stretch, find_gaps
 from launcher.review.report.traces import ReportedStage, reported_stage
 from launcher.review.shapes import Status
 from launcher.review.spans import Span, overlaps
 
 Outcome = Literal["no_findings", "findings", "incomplete"]
 EXIT_CODES: dict[Outcome, int] = {"no_findings": 0, "findings": 1, "incomplete": 3}
-_FRONT_MATTER = 300
 _HAN = re.compile("[\u4e00-\u9fff]")
 _KANA = re.compile("[\u3040-\u30ff]")
 
@@ -40,21 +40,6 @@ class ReportedClaim(CheckedClaim):
     challenges: list[RuledChallenge]
     unreadable: list[str]
     """For a claim without evidence: the materials that no search could wholly cover."""
-
-
-class Stretch(BaseModel):
-    span: Span
-    place: str
-    text: str
-
-
-class Gap(BaseModel):
-    """A reason why the review is incomplete."""
-
-    kind: Literal[
-        "role", "blank", "unchecked", "unanswered", "unread", "unopened", "unruled", "work", "aside", "lookup"
-    ]
-    items: list[str]
 
 
 class Comparison(BaseModel):
@@ -105,7 +90,7 @@ def build_report(case: Case, review: Review) -> Report:
     claims = list(_claims(review, findings, list(case.materials.problems())))
     unchecked = _stretches(work, uncovered(work, review.covered))
     set_aside = _stretches(work, (span for spans in review.set_aside.values() for span in spans))
-    gaps = [gap for gap in _gaps(case, review, unchecked, set_aside) if gap.items]
+    gaps = find_gaps(case, review, unchecked, set_aside)
     return Report(
         stamp=review.stamp,
         work=work.name,
@@ -155,9 +140,10 @@ def _stretches(work: Document, spans: Iterable[Span]) -> list[Stretch]:
 
 
 def _claims(review: Review, findings: Findings, unreadable: list[str]) -> Iterator[ReportedClaim]:
-    ruled = {
-        each.claim: each.verdict if each.stands else "dismissed" for each in findings.all if each.decision
-    }
+    ruled = {}  # the verdicts that the person has settled
+    for finding in findings.all:
+        if finding.decision:
+            ruled[finding.claim] = finding.verdict if finding.stands else "dismissed"
     for number, claim in enumerate(review.in_order, 1):
         answer = review.answers.get(claim.id)
         yield ReportedClaim(
@@ -199,43 +185,3 @@ def _is_only_set_aside(finding: EarlierFinding, review: Review) -> bool:
 def _only_searched(case: Case, review: Review) -> list[str]:
     adversary, uncited = review.stages["adversary"], review.uncited(case.to_read(case.materials))
     return adversary.unseen(uncited) if adversary.finished and not adversary.unopened(uncited) else []
-
-
-def _unfinished_roles(review: Review) -> list[str]:
-    causes = {role: stage.cause for role, stage in review.stages.items() if not stage.finished}
-    return [f"{role}: {cause}" if cause else role for role, cause in causes.items()]
-
-
-def _lost_items(review: Review) -> list[str]:
-    """A note of the baseline's is only a guide, so the loss of one leaves nothing unreviewed."""
-    stages = [review.stages[role] for role in ("checker", "adversary", "signer")]
-    blanks = [blank for stage in stages for blank in stage.blanks.values()]
-    return [f"{blank.subject} ({blank.faults[0]})" for blank in blanks if blank.lost]
-
-
-def _lost_lookups(review: Review) -> list[str]:
-    answered = {lookup.asked for lookup in review.lookups if lookup.answered}
-    return [f"{lookup.asked} ({lookup.error})" for lookup in review.lookups if lookup.asked not in answered]
-
-
-def _gaps(case: Case, review: Review, unchecked: list[Stretch], set_aside: list[Stretch]) -> Iterator[Gap]:
-    stages = review.stages
-    yield Gap(kind="role", items=_unfinished_roles(review))
-    yield Gap(kind="work", items=list(case.work.gaps))
-    yield Gap(kind="blank", items=_lost_items(review))
-    yield Gap(kind="lookup", items=_lost_lookups(review))
-    # Headings and greetings never outweigh the claims, so this is a checker that has waved the work through.
-    claimed = sum(len(claim.quote) for claim in review.claims.values())
-    if sum(len(each.text) for each in set_aside) > max(claimed, _FRONT_MATTER):
-        yield Gap(kind="aside", items=[f"{each.place}: {each.text}" for each in set_aside])
-    if stages["baseline"].finished:
-        yield Gap(kind="unread", items=stages["baseline"].unopened(case.to_read(case.blind)))
-    if stages["checker"].finished:
-        yield Gap(kind="unchecked", items=[f"{each.place}: {each.text}" for each in unchecked])
-    if stages["adversary"].finished:
-        yield Gap(kind="unanswered", items=[review.claims[id].quote for id in review.unanswered])
-        uncited = review.uncited(case.to_read(case.materials))
-        yield Gap(kind="unopened", items=stages["adversary"].unopened(uncited))
-    if stages["signer"].finished:
-        challenges = review.challenges | review.findings
-        yield Gap(kind="unruled", items=[challenges[id].what for id in review.unruled])

@@ -3,7 +3,7 @@
 from launcher.evidence import Materials
 from launcher.review.case import readable
 from launcher.review.records import Progress, Search
-from launcher.review.spans import length
+from launcher.review.spans import Span, length
 
 
 class ReportedStage(Progress):
@@ -18,8 +18,11 @@ class ReportedStage(Progress):
 
 
 def reported_stage(stage: Progress, materials: Materials) -> ReportedStage:
-    read = dict.fromkeys(name for part in stage.parts for name in part.read)
-    shown = [length(span for part in stage.parts for span in part.read.get(name, [])) for name in read]
+    read: dict[str, list[Span]] = {}
+    for part in stage.parts:
+        for name, spans in part.read.items():
+            read.setdefault(name, []).extend(spans)
+    shown = [length(spans) for spans in read.values()]
     whole = sum(len(document.text) for document in materials)
     return ReportedStage(
         **dict(stage),

@@ -26,10 +26,10 @@ class Adversary(Informed):
         claims = shares.of_items(_unexamined(review))
         materials = shares.of_materials(case.materials, names, readers=len(claims), beside=1)
         parts = [Part(items=ids or [], excerpts=share or []) for ids, share in zip_longest(claims, materials)]
-        if len(parts) > 1 or (not parts and review.edits):
-            parts.append(Part())
-        if parts:
-            parts[-1].across = True
+        if len(parts) == 1:
+            parts[0].across = True
+        elif parts or review.edits:
+            parts.append(Part(across=True))
         return parts
 
     @property

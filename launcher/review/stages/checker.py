@@ -47,7 +47,9 @@ class Checker(Informed):
         known = set(review.claims)
         answer = self.handoff.take((claims, handed.claims), (aside, handed.set_aside))
         if new := [claim.span for id, claim in review.claims.items() if id not in known]:
-            self.handoff.forget(lambda blank: blank.kind == "claim" and self._cut_up(blank.subject, new))
+            self.handoff.forget(
+                lambda blank: blank.kind == "claim" and self._has_come_in_pieces(blank.subject, new)
+            )
         return answer
 
     def duties(self) -> list[str]:
@@ -75,15 +77,14 @@ class Checker(Informed):
         more = f"\n[It goes on to offset {end}; use `read_work`.]" if shown_to < end else ""
         return f"=== {work.place(start)} (offset {start})\n{work.text[start:shown_to]}{more}"
 
-    def _cut_up(self, quote: str, new: list[Span]) -> bool:
-        """Has a claim that was sent back come again in parts? One claim around it would only bury it."""
+    def _has_come_in_pieces(self, quote: str, new: list[Span]) -> bool:
+        """Whether smaller claims now cover one that was sent back. A wider one would only bury its fault."""
         work = self.case.work
+        spans = [claim.span for claim in self.review.claims.values()]
         for whole in occurrences(work, quote):
-            spans = (claim.span for claim in self.review.claims.values())
-            parts = [(start, end) for start, end in spans if whole.start <= start and end <= whole.end + 1]
-            if set(parts) & set(new) and not uncovered(
-                work, [(0, whole.start), *parts, (whole.end, len(work.text))]
-            ):
+            pieces = [(start, end) for start, end in spans if whole.start <= start and end <= whole.end + 1]
+            outside = [(0, whole.start), (whole.end, len(work.text))]
+            if set(pieces) & set(new) and not uncovered(work, pieces + outside):
                 return True
         return False
 
@@ -112,11 +113,12 @@ class Checker(Informed):
         if not own:
             raise NotYours
         taken = [other.span for id, other in self.review.claims.items() if id != claim.id]
-        return next((each for each in own if not overlaps((each.start, each.start + 1), taken)), own[0])
+        free = [each for each in own if not overlaps((each.start, each.start + 1), taken)]
+        return free[0] if free else own[0]
 
     def _aside(self, aside: SetAside) -> list[Span]:
         work = self.case.work
-        if verify(work, aside.quote).reason is Reason.TRIVIAL:  # "Facts" proves nothing, but is a heading
+        if verify(work, aside.quote).reason is Reason.TRIVIAL:  # too short to verify, as "Facts" is
             line = rf"(?m)^[\W\d]{{0,20}}?({re.escape(aside.quote)})[^\w\n]*$"
             if spans := [found.span(1) for found in re.finditer(line, work.text)]:
                 return spans

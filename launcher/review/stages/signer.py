@@ -60,14 +60,13 @@ class Signer(Informed):
         findings = Findings(self.review)
         own = self._own(findings)
         unruled = [id for finding in own for id in _unruled(finding, findings, self.review)]
-        unrated = [finding.key for finding in own if finding.upheld and not finding.severity]
+        unrated = [finding.key for finding in own if _is_unrated(finding)]
         summary = ["So far, there is no summary."] if self.part.across and not self.review.summary else []
         return naming("unruled", unruled) + naming("unrated", unrated) + summary
 
     def _own(self, findings: Findings) -> list[Finding]:
-        return [
-            each for each in _open(self.review, findings) if self.part.across or each.key in self.part.items
-        ]
+        left = _open(self.review, findings)
+        return left if self.part.across else [each for each in left if each.key in self.part.items]
 
     def _check_ruling(self, ruling: Ruling) -> Ruling:
         id, known = ruling.challenge, [*self.review.challenges, *self.review.findings]
@@ -85,11 +84,11 @@ class Signer(Informed):
 
 def _open(review: Review, findings: Findings) -> list[Finding]:
     """Those that lack a ruling or a rating."""
-    return [
-        finding
-        for finding in findings.all
-        if _unruled(finding, findings, review) or (finding.upheld and not finding.severity)
-    ]
+    return [each for each in findings.all if _unruled(each, findings, review) or _is_unrated(each)]
+
+
+def _is_unrated(finding: Finding) -> bool:
+    return finding.upheld and not finding.severity
 
 
 def _unruled(finding: Finding, findings: Findings, review: Review) -> list[str]:
