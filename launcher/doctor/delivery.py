@@ -25,24 +25,11 @@ def judge(rules: Rules, trials: Sequence[Trial]) -> tuple[list[Arrival], list[Fi
     arrivals = []
     affected: dict[tuple[Status, str], list[str]] = {}
     for trial in trials:
-        role, way, request = trial.probe.role, trial.probe.way, trial.request
         faults = list(_faults(rules, trial))
         for fault in faults:
-            affected.setdefault(fault, []).append(f"{role.name} ({way})")
-        protocol = rules.protocol_of(role)
-        arrivals.append(
-            Arrival(
-                role.name,
-                way,
-                model=request.model if request else None,
-                effort=request.effort if request else None,
-                protocol=protocol.version
-                if protocol and request and _copies(protocol.text, request) == 1
-                else None,
-                ok=all(status is not Status.FAILED for status, _ in faults),
-                stands_for=trial.probe.stands_for,
-            )
-        )
+            affected.setdefault(fault, []).append(f"{trial.probe.role.name} ({trial.probe.way})")
+        has_failed = any(status is Status.FAILED for status, _ in faults)
+        arrivals.append(_arrival(rules, trial, ok=not has_failed))
     findings = [
         Finding(status, "delivery", f"{', '.join(names)}: {text}")
         for (status, text), names in affected.items()
@@ -50,6 +37,17 @@ def judge(rules: Rules, trials: Sequence[Trial]) -> tuple[list[Arrival], list[Fi
     if all(arrival.ok for arrival in arrivals):
         findings.insert(0, Finding(Status.OK, "delivery", "prompts, pins, hooks and tools all arrived"))
     return arrivals, findings
+
+
+def _arrival(rules: Rules, trial: Trial, *, ok: bool) -> Arrival:
+    probe, request = trial.probe, trial.request
+    model = effort = version = None
+    if request:
+        model, effort = request.model, request.effort
+        protocol = rules.protocol_of(probe.role)
+        if protocol and _copies(protocol.text, request) == 1:
+            version = protocol.version
+    return Arrival(probe.role.name, probe.way, model, effort, version, ok, probe.stands_for)
 
 
 def _faults(rules: Rules, trial: Trial) -> Iterator[tuple[Status, str]]:
@@ -73,8 +71,8 @@ def _faults(rules: Rules, trial: Trial) -> Iterator[tuple[Status, str]]:
             "Remove maxEffortLevel, CLAUDE_CODE_EFFORT_LEVEL or CLAUDE_CODE_EXTRA_BODY, or pin that effort."
         )
         yield Status.FAILED, f"the pin is {role.effort} effort, but {request.effort} arrived. {advice}"
-    yield from ((Status.FAILED, text) for text in _text_faults(rules, trial, request))
-    yield from ((Status.FAILED, text) for text in _tool_faults(trial, request))
+    for text in (*_text_faults(rules, trial, request), *_tool_faults(trial, request)):
+        yield Status.FAILED, text
 
 
 def _text_faults(rules: Rules, trial: Trial, request: Request) -> Iterator[str]:
@@ -106,7 +104,11 @@ def _tool_faults(trial: Trial, request: Request) -> Iterator[str]:
 
 def _copies(text: str, request: Request) -> int:
     """CLAUDE.md arrives among the messages, so they count too."""
-    contents = [message["content"] for message in request.body["messages"]]
-    blocks = [block.get("text", "") for each in contents if isinstance(each, list) for block in each]
-    parts = [request.system, *blocks, *(each for each in contents if isinstance(each, str))]
+    parts = [request.system]
+    for message in request.body["messages"]:
+        content = message["content"]
+        if isinstance(content, str):
+            parts.append(content)
+        else:
+            parts += [block.get("text", "") for block in content]
     return sum(part.count(text) for part in parts)

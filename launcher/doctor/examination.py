@@ -28,25 +28,30 @@ def examine(read_rules: Callable[[Repo | None], tuple[Rules, list[str]]], *, onl
     source = rules.protocol.path if rules.own else "the packaged protocol"
     findings.append(Finding(Status.OK, "rules", f"{source}, and {len(rules.roles())} roles"))
     findings += [Finding(Status.NOTE, "rules", warning) for warning in warnings]
-    findings += [machine.hook(repo, rules)] if repo else []
+    if repo:
+        findings.append(machine.hook(repo, rules))
 
     if client.status is Status.FAILED or not shutil.which("git"):
         findings.append(_untried("git and the client"))
     else:
-        try:
-            trials = run_trials(repo, rules, sandboxed=sandbox.status is Status.OK)
-            report.arrivals, faults = judge(rules, trials)
-            findings += faults
-            missing = left_out(rules.roles(), repo.root) if repo else []
-            findings += [Finding(Status.NOTE, "workers", note) for note in missing]
-        except LaunchError as error:  # such as a settings file that cannot be read
-            findings.append(Finding(Status.FAILED, "delivery", str(error)))
+        _try_delivery(report, repo, rules, sandboxed=sandbox.status is Status.OK)
     if online:
         from launcher.doctor.online import ask  # the SDK is slow to import
 
         report.prompts, answers = ask(repo, rules, report.arrivals)
         findings += answers
     return report
+
+
+def _try_delivery(report: Report, repo: Repo | None, rules: Rules, *, sandboxed: bool) -> None:
+    try:
+        report.arrivals, faults = judge(rules, run_trials(repo, rules, sandboxed=sandboxed))
+        report.findings += faults
+        if repo:
+            for note in left_out(rules.roles(), repo.root):
+                report.findings.append(Finding(Status.NOTE, "workers", note))
+    except LaunchError as error:  # such as a settings file that cannot be read
+        report.findings.append(Finding(Status.FAILED, "delivery", str(error)))
 
 
 def _untried(needs: str) -> Finding:

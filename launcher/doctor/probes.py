@@ -24,7 +24,7 @@ class Probe:
 
 
 def probes(rules: Rules) -> list[Probe]:
-    """A client costs a third of a second, and people keep a hundred agent files with four pins among them."""
+    """Files in .claude/agents that have the same pins share one probe: there may be a hundred of them."""
     borrowed = rules.catalog.client.files
     chosen: list[Probe] = []
     alike: dict[tuple[Way, str, str, str | None], Probe] = {}

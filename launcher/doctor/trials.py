@@ -54,8 +54,8 @@ def run_trials(repo: Repo | None, rules: Rules, *, sandboxed: bool) -> list[Tria
     async def main() -> list[Trial]:
         async with Host(runtime, ledger).serving() as host:
             slots = asyncio.Semaphore(min(os.cpu_count() or 1, 8) + 1)
-            bench = _Bench(host, rules, settings, sandbox, scratch, slots)
-            return await together(map(bench.run, probes(rules)))
+            runner = _Runner(host, rules, settings, sandbox, scratch, slots)
+            return await together(map(runner.run, probes(rules)))
 
     import_module("launcher.session.tool_server")  # now, or on a slow machine our tools would seem lost
     settings = user_settings(repo.root if repo else None)
@@ -71,7 +71,7 @@ def run_trials(repo: Repo | None, rules: Rules, *, sandboxed: bool) -> list[Tria
 
 
 @dataclass(frozen=True)
-class _Bench:
+class _Runner:
     host: Host
     rules: Rules
     settings: list[SettingsFile]

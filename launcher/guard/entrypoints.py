@@ -42,11 +42,8 @@ def _require_usable(rules: Rules, folder: Folder, path: str) -> None:
     role, text = folder.parse(path), folder.text(path)
     if isinstance(role, Problem):
         # A README is no role. A file that would replace a packaged role is meant as one, whatever it holds.
-        if (
-            folder.written_name(path)
-            or text.startswith("---")
-            or rules.catalog.packaged.find(PurePosixPath(path).stem)
-        ):
+        replaces_a_role = rules.catalog.packaged.find(PurePosixPath(path).stem)
+        if folder.written_name(path) or text.startswith("---") or replaces_a_role:
             raise role
         return
     winner = folder.find(role.name)
@@ -76,21 +73,17 @@ def unknown_roles(rules: Rules) -> Iterator[Problem]:
     source = rules.protocol.source
     for name, offset in _role_names(source):
         if rules.catalog.find(name) is None:
-            yield Problem(
-                rules.protocol.path,
-                line_at(source, offset),
-                f"there is no role `{name}`, so a lead that follows this would be refused."
-                + (
-                    suggestion(name, rules.catalog.names)
-                    or f" Add it to {rules.config.agents_path}/, or reword this."
-                ),
-            )
+            advice = suggestion(name, rules.catalog.names)
+            advice = advice or f" Add it to {rules.config.agents_path}/, or reword this."
+            cause = f"there is no role `{name}`, so a lead that follows this would be refused.{advice}"
+            yield Problem(rules.protocol.path, line_at(source, offset), cause)
 
 
 def _role_names(text: str) -> Iterator[tuple[str, int]]:
     for table in _ROLE_TABLE.finditer(text):
         for cell in _FIRST_CELL.finditer(text, *table.span(1)):
             names = re.findall("`([^`]+)`", cell[1]) or re.findall(r"^[ *]*([a-z][\w-]*)[ *]*$", cell[1])
-            yield from ((name, cell.start()) for name in names)
+            for name in names:
+                yield name, cell.start()
     for named in _NAMED.finditer(text):
         yield "".join(named.groups("")), named.start()

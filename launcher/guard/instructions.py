@@ -24,7 +24,9 @@ def read(tree: Tree) -> dict[str, str]:
 
 def imports_of(protocol: str, texts: Mapping[str, str]) -> Iterator[Problem]:
     for path, text in texts.items():
-        for line in [line for target, line in _imports(path, text) if target == protocol]:
+        for target, line in _imports(path, text):
+            if target != protocol:
+                continue
             yield Problem(
                 path,
                 line,
@@ -35,6 +37,8 @@ def imports_of(protocol: str, texts: Mapping[str, str]) -> Iterator[Problem]:
 
 def _imports(path: str, text: str) -> Iterator[tuple[str, int]]:
     for found in _IMPORT.finditer(text):
-        target = found[1] and posixpath.normpath(posixpath.join(posixpath.dirname(path), found[1]))
-        if target and not target.startswith(("../", "/")):
+        if not found[1]:  # code
+            continue
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(path), found[1]))
+        if not target.startswith(("../", "/")):
             yield target, line_at(text, found.start())

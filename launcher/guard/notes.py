@@ -7,16 +7,18 @@ from pathlib import PurePosixPath
 from launcher.rules import Role, Rules
 from launcher.rules.catalog import Folder
 from launcher.rules.files import Problem, line_of
-from launcher.rules.roles import COMMON_TOOLS
+from launcher.rules.role_files import COMMON_TOOLS
 
 _COMMON_TOOLS = {name.lower(): name for name in COMMON_TOOLS}
 
 
 def role_notes(rules: Rules, only: Container[str] | None = None) -> list[str]:
     """Warnings about every agent file, or about those in `only`."""
-    folders = (rules.catalog.own, rules.catalog.client)
-    files = [(folder, path) for folder in folders for path in folder.files if only is None or path in only]
-    notes = (note for folder, path in files for note in _notes(rules, folder, path))
+    notes: list[Problem] = []
+    for folder in (rules.catalog.own, rules.catalog.client):
+        for path in folder.files:
+            if only is None or path in only:
+                notes += _notes(rules, folder, path)
     return list(dict.fromkeys(map(str, notes)))
 
 
@@ -36,5 +38,6 @@ def _notes(rules: Rules, folder: Folder, path: str) -> Iterator[Problem]:
             path, line_of(text, key[1]), f"`{key[1]}` limits nothing in a role. Did you mean `tools`?"
         )
     for tool in role.tools or ():
-        if (meant := _COMMON_TOOLS.get(tool.lower(), tool)) != tool:
+        meant = _COMMON_TOOLS.get(tool.lower(), tool)
+        if meant != tool:
             yield Problem(path, line_of(text, "tools"), f"there is no tool `{tool}`. Did you mean `{meant}`?")

@@ -27,7 +27,7 @@ def read(tree: Tree) -> dict[str, str]:
 def own_prompts(scripts: Mapping[str, str]) -> Iterator[Problem]:
     for path, text in scripts.items():
         code = _COMMENT.sub("", text)
-        lead = next((name for name in LEADS if name in re.split(r"[\W_]", PurePosixPath(path).name)), None)
+        lead = _lead_named_by(path)
         if found := _prompt_flag(code):
             cause = f"starts the client with a prompt of its own (`{found[0]}`)"
         elif lead and not _THROUGH_LAUNCH.search(code) and (found := _CLIENT.search(code)):
@@ -44,13 +44,21 @@ def own_prompts(scripts: Mapping[str, str]) -> Iterator[Problem]:
         )
 
 
+def _lead_named_by(path: str) -> str | None:
+    words = re.split(r"[\W_]", PurePosixPath(path).name)
+    return next((name for name in LEADS if name in words), None)
+
+
 def _prompt_flag(code: str) -> re.Match[str] | None:
     # Other programs have a `--system-prompt` or an `--agent` too.
     if _CLIENT.search(code) and (replaces := _REPLACES.search(code)):
         return replaces
     # launch merges an appended prompt with the protocol, so passing one through it is sound.
-    direct = (command for command in _COMMAND.finditer(code) if not _runs_launch(command[0]))
-    return next(filter(None, (_APPENDS.search(code, *command.span()) for command in direct)), None)
+    for command in _COMMAND.finditer(code):
+        appends = _APPENDS.search(code, *command.span())
+        if appends and not _runs_launch(command[0]):
+            return appends
+    return None
 
 
 def _runs_launch(command: str) -> bool:

@@ -18,7 +18,10 @@ def require_ready(repo: Repo, base: str | None) -> str:
     remotes = repo.git("remote").splitlines()
     tracked = _setting(repo, f"branch.{base}.remote")
     candidates = [_setting(repo, f"branch.{base}.pushRemote"), _setting(repo, "remote.pushDefault")]
-    candidates += ["origin", tracked] if tracked == _UPSTREAM else [tracked, "origin"]
+    if tracked == _UPSTREAM:
+        candidates += ["origin", tracked]
+    else:
+        candidates += [tracked, "origin"]
     for name in candidates:
         if name in remotes:
             return name

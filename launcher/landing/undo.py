@@ -16,8 +16,12 @@ def undo_on_branch(repo: Repo, name: str, was: str | None, made: str) -> str:
         raise LaunchError(
             f"Nothing was undone: {name} is checked out, or has moved since. Use `git revert` there."
         )
-    repo.git("update-ref", *((ref, was) if was else ("-d", ref)), made)
-    how = f"the branch {name} is {'as it was' if was else 'deleted'}"
+    if was:
+        repo.git("update-ref", ref, was, made)
+        how = f"the branch {name} is as it was"
+    else:
+        repo.git("update-ref", "-d", ref, made)
+        how = f"the branch {name} is deleted"
     if repo.git("for-each-ref", f"--contains={made}", "refs/remotes"):
         return f"{how}, but what was pushed stays on the remote"
     return how
@@ -27,7 +31,7 @@ def undo_in_checkout(repo: Repo, before: Base, after: Base, message: str) -> str
     """Returns how. Commits are removed while nobody else can have them, and reverted otherwise."""
     made_commits = after.head != before.head
     is_removable = made_commits and resolve(repo, "HEAD") == after.head and _is_only_here(repo, before, after)
-    # As a base that is not its own head, it makes the reverse arrive as uncommitted changes.
+    # The reverse is landed like any result. With no head in its base, it is not committed.
     head = after.commit if made_commits and not is_removable else None
     patch = Patch(after.commit, before.commit, message)
     reverse = Result(Base(after.commit, head, after.branch), before.commit, [patch])

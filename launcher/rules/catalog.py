@@ -8,7 +8,8 @@ from pathlib import PurePosixPath
 
 from launcher.errors import LaunchError, suggestion
 from launcher.rules.files import Problem, line_of, loose_text
-from launcher.rules.roles import Role, parse_role
+from launcher.rules.role_files import parse_role
+from launcher.rules.roles import Role
 
 LEADS = ("coordinator", "manager")
 DEFAULT_ROLE = "sonnet-worker"
@@ -47,22 +48,32 @@ class Folder:
     def find(self, name: str) -> Role | Problem | None:
         """The role called `name`, or what is wrong with the file that should define it."""
         is_plain = re.fullmatch(r"[\w-]+", name, re.ASCII)
-        likely = (self._by_written_name if is_plain else self._by_parsed_name).get(name, [])
-        found = [self.parse(path) for path in likely if self.name(path) == name]
-        roles = [role for role in found if isinstance(role, Role)]
+        index = self._by_written_name if is_plain else self._by_parsed_name
+        candidates = index.get(name, [])
+        defining = [self.parse(path) for path in candidates if self.name(path) == name]
+        if roles := [each for each in defining if isinstance(each, Role)]:
+            return self._winner(name, roles)
+        if defining:
+            return defining[0]
+        # A file named after the role counts as its broken definition, or a fallback would hide the fault.
+        namesakes = [self.parse(path) for path in candidates if PurePosixPath(path).stem == name]
+        return next((each for each in namesakes if isinstance(each, Problem)), None)
+
+    def _winner(self, name: str, roles: list[Role]) -> Role | Problem:
+        """Of several files that define one name, that which is named after it."""
         roles = [role for role in roles if PurePosixPath(role.path).stem == name] or roles
         if len({self.files[role.path] for role in roles}) > 1:
             return self.name_taken(roles[1], by=roles[0])
-        if found:
-            return roles[0] if roles else found[0]
-        # A file named after the role counts as its broken definition, or a fallback would hide the fault.
-        namesakes = [self.parse(path) for path in likely if PurePosixPath(path).stem == name]
-        return next((each for each in namesakes if isinstance(each, Problem)), None)
+        return roles[0]
 
     @cached_property
     def _by_written_name(self) -> dict[str, list[str]]:
         """The files that may define each plain name. This spares most of them the YAML parser."""
-        return self._index(lambda path: map(bytes.decode, _NAME_LINE.findall(_legible(self.files[path]))))
+
+        def written_names(path: str) -> list[str]:
+            return [name.decode() for name in _NAME_LINE.findall(_legible(self.files[path]))]
+
+        return self._index(written_names)
 
     @cached_property
     def _by_parsed_name(self) -> dict[str, list[str]]:

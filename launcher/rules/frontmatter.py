@@ -11,9 +11,8 @@ from launcher.rules.files import Problem
 # The client ends the frontmatter at the first `---`, even in the middle of a line.
 _FENCED = re.compile(r"---[ \t]*\n(.*?)---+[ \t]*\n?", re.DOTALL)
 _ONE_LINE_VALUE = re.compile(r"^([A-Za-z_-]+):[ \t]+(\S.*)$", re.MULTILINE)
-_UPSETS_PYYAML = re.compile(
-    r"[\x00-\t\x0b-\x1f\x7f-\x9f\u2028\u2029]"
-)  # tabs above all; the client takes them
+# Tabs and other control characters, which the client accepts.
+_UPSETS_PYYAML = re.compile(r"[\x00-\t\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 _NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 
 
@@ -75,7 +74,8 @@ def _load(path: str, header: str) -> object:
 
 def _quoted(line: re.Match[str]) -> str:
     key, value = line[1], line[2].rstrip()
-    if value[0] + value[-1] in ('""', "''") or not _NEEDS_QUOTES.search(value) or _is_list(value):
+    is_quoted = value[0] + value[-1] in ('""', "''")
+    if is_quoted or not _NEEDS_QUOTES.search(value) or _is_list(value):
         return line[0]
     return "{}: '{}'".format(key, value.replace("'", "''"))
 

@@ -54,7 +54,8 @@ def parse_protocol(name: str, path: str, content: bytes, version: str, defaults:
             "`---` lines, the first of which is the file's first line.",
         )
     limits = _limits(path, document.header or "", defaults)
-    if not re.search(r"\w", re.sub(r"(?s)<!--.*?(-->|\Z)", "", document.body)):
+    without_comments = re.sub(r"(?s)<!--.*?(-->|\Z)", "", document.body)
+    if not re.search(r"\w", without_comments):
         raise Problem(
             path, document.body_line, "the protocol is empty. Write its rules, or restore the file."
         )
@@ -81,7 +82,8 @@ def require_filled(path: str, document: frontmatter.Document) -> None:
 def _limits(path: str, header: str, defaults: Limits) -> Limits:
     values = frontmatter.fields(path, header)
     for key, value in values.items():
-        line, least = line_of(header, key) + 1, 0 if key == "send_backs" else 1
+        line = line_of(header, key) + 1
+        least = 0 if key == "send_backs" else 1
         if key not in _NAMES:
             raise Problem(path, line, f"`{key}` is not a limit.{suggestion(key, _NAMES) or _known()}")
         if type(value) is not int or value < least:

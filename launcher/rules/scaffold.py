@@ -13,7 +13,7 @@ from launcher.rules.catalog import Folder
 from launcher.rules.config import AGENTS, CONFIG, PROTOCOL, Config, is_inner_path
 from launcher.rules.loading import agent_files, read_config, working_tree
 from launcher.rules.protocol import REVIEW
-from launcher.rules.roles import parse_role
+from launcher.rules.role_files import parse_role
 
 
 def scaffold(repo: Repo, folder: str | None) -> dict[str, bool]:
@@ -32,8 +32,8 @@ def scaffold(repo: Repo, folder: str | None) -> dict[str, bool]:
 
     missing = [path for path in files if not os.path.lexists(repo.root / path)]
     for path in missing:
-        parents = (repo.root / path).parents
-        if not tree.contains(path) or any(os.path.lexists(each) and not each.is_dir() for each in parents):
+        is_under_a_file = any(os.path.lexists(up) and not up.is_dir() for up in (repo.root / path).parents)
+        if is_under_a_file or not tree.contains(path):
             raise LaunchError(
                 f"{path} cannot be written: a file or link is in the way. Choose a folder with --dir."
             )

@@ -98,8 +98,10 @@ def propose(checkout: Path, config: Config, manifests: Iterable[str]) -> Proposa
 
 
 def _setup(stack: Stack, checkout: Path) -> str | None:
-    commands = (command for sign, command in stack.setups if (checkout / sign).exists())
-    return next((command.format(pip=_PIP) for command in commands), None)
+    for file, command in stack.setups:
+        if (checkout / file).exists():
+            return command.format(pip=_PIP)
+    return None
 
 
 def missing_for_new_dependencies(
@@ -126,15 +128,16 @@ def _dependencies(repo: Repo, commit: str, manifest: str) -> object:
     """The parts of a manifest that name dependencies; all of it, where its format is not JSON or TOML."""
     text = (repo.query("cat-file", "blob", f"{commit}:{manifest}") or b"").decode(errors="replace")
     try:
-        return list(
-            _dependency_tables(json.loads(text) if manifest.endswith(".json") else tomllib.loads(text))
-        )
+        parsed = json.loads(text) if manifest.endswith(".json") else tomllib.loads(text)
     except ValueError:
         return text
+    return list(_dependency_tables(parsed))
 
 
 def _dependency_tables(table: object) -> Iterator[object]:
-    for key, value in table.items() if isinstance(table, dict) else ():
+    if not isinstance(table, dict):
+        return
+    for key, value in table.items():
         if "dependenc" in key.lower():
             yield value
         else:

@@ -7,7 +7,7 @@ import pytest
 
 from launcher.errors import LaunchError
 from launcher.rules.files import Problem
-from launcher.rules.roles import parse_role
+from launcher.rules.role_files import parse_role
 from tests.rules.support import agent, own_rules, rules_of
 
 
