@@ -1,13 +1,13 @@
 """Find out what a check has built in a worktree, and from which files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from launcher.repo.files import owner, status
 from launcher.repo.git import Git
 from launcher.worktrees.build_output import is_worth_keeping
 from launcher.worktrees.contents import Contents
 from launcher.worktrees.saving import sort_new_entries
-from launcher.worktrees.staleness import has_custom_rules, tracks_its_inputs
+from launcher.worktrees.staleness import has_custom_rules, tracks_its_inputs, words_of_the_rules
 from launcher.worktrees.switch import disturbed, steps_between
 
 
@@ -26,6 +26,7 @@ class Build:
     outputs: dict[str, bool]
     """Each path in the worktree, and whether its tool tracks its inputs."""
     has_custom_rules: bool = False
+    words_of_its_rules: list[str] = field(default_factory=list)
 
 
 def find_build(git: Git, contents: Contents, launcher: str, base: str) -> Build:
@@ -39,6 +40,7 @@ def find_build(git: Git, contents: Contents, launcher: str, base: str) -> Build:
     for path, version in source_versions(git, contents).items():
         if found := status(git.cwd / path):
             build.sources[path] = version, found.st_mtime_ns
+    build.words_of_its_rules = words_of_the_rules(git.cwd, build.sources)
     return build
 
 

@@ -27,6 +27,10 @@ _PROSE = (".md", ".rst", ".adoc")
 _COMPILED_ALONE = (".c", ".cc", ".cpp", ".cxx", ".m", ".java", ".kt", ".scala", ".ts", ".tsx")
 _COMPILED_WITH_OTHERS = (".h", ".hh", ".hpp", ".hxx", ".rs")
 
+_INCLUDED = (".h", ".hh", ".hpp", ".hxx", ".inc", ".in")
+_HAND_WRITTEN_RULES = re.compile(r"(^|/)((GNU)?[Mm]akefile[^/]*|[^/]*\.mk|build[^/]*\.(sh|py))$")
+_SCRIPTS = (".sh", ".py", ".pl", ".rb", ".js")
+_WORD = re.compile(r"[\w-]+|(?<![\w$.])\*(?![\w.])")  # or a glob that matches every name
 _CRATE_ROOTS = ("src/lib.rs", "src/main.rs")
 
 
@@ -76,9 +80,14 @@ class Difference:
         redescribed = any(_DESCRIBES_THE_BUILD.search(path) or MANIFEST.search(path) for path in self.written)
         return redescribed or any(not path.endswith(_PROSE) for path in set(self.deleted) - set(given_tests))
 
-    def spoils_an_unknown_build(self) -> bool:
-        """A header, a data file or even a README may be an input that no rule names."""
-        return bool(self.deleted) or len(self.sources) < len(self.written)
+    def spoils_an_unknown_build(self, words_of_its_rules: Collection[str]) -> bool:
+        """A header or a data file may be an input that no rule names."""
+        edited = [path for path in self.modified if not path.endswith(_COMPILED_ALONE + _PROSE)]
+        if self.deleted or edited or any(path.endswith(_INCLUDED) for path in self.added):
+            return True
+        # No source includes a new data file or a README. Only a rule could find it.
+        others = set(self.written) - set(self.sources)
+        return any(word in words_of_its_rules for path in others for word in _words_that_find(path))
 
     def was_compiled(self, products: Iterable[str]) -> bool:
         """Whether each changed source file has a product of its own among these, as `a.c` has `a.o`."""
@@ -97,6 +106,24 @@ def has_custom_rules(git: Git) -> bool:
     descriptions = ("*CMakeLists.txt", "*.cmake", "*meson.build")
     rule = "add_custom_command|(^|[^_])custom_target"
     return bool(git.run("grep", "--cached", "-liE", rule, "--", *descriptions, ok=(0, 1)))
+
+
+def words_of_the_rules(root: Path, files: Collection[str]) -> list[str]:
+    """Every word in the Makefiles among `files`, and in the scripts that those name."""
+    rules = _text_of(root, filter(_HAND_WRITTEN_RULES.search, files))
+    scripts = [path for path in files if path.endswith(_SCRIPTS) and PurePosixPath(path).name in rules]
+    return sorted(set(_WORD.findall(f"{rules}\n{_text_of(root, scripts)}")))
+
+
+def _text_of(root: Path, paths: Iterable[str]) -> str:
+    files = (root / path for path in paths)
+    return "\n".join(file.read_text(errors="replace") for file in files if file.is_file())
+
+
+def _words_that_find(path: str) -> list[str]:
+    """A rule that reads this file has to name its kind or a folder of it, or else to list all files."""
+    *folders, name = path.split("/")
+    return [*folders, name.rpartition(".")[2], "*", "find"]
 
 
 def written_since(root: Path, outputs: Collection[str], time_ns: int) -> list[str]:

@@ -109,7 +109,7 @@ class WarmBuild:
             return Loan()
         outputs = build.outputs
         # Since an earlier launcher, the user may have changed an input that lies outside the repository.
-        if build.launcher != self.launcher or difference.spoils_an_unknown_build():
+        if build.launcher != self.launcher or difference.spoils_an_unknown_build(build.words_of_its_rules):
             outputs = {path: tracks for path, tracks in outputs.items() if tracks}
         root = layout.worktree
         if any(status(root / path) or behind_link(root, path) for path in outputs):

@@ -60,20 +60,28 @@ def test_caches_come_along_and_what_a_test_left_does_not(made):
     assert not (worktree.path / "test.log").exists()
 
 
-@pytest.mark.parametrize(
-    "edit",
-    [
-        "echo 2 > value.h",
-        "rm big.c",
-        "echo >> Makefile",
-        "touch other.h",
-        "touch table.csv",
-        "echo >> README.md",
-    ],
-)
+@pytest.mark.parametrize("edit", ["echo 2 > value.h", "rm big.c", "echo >> Makefile", "touch other.h"])
 def test_a_change_that_make_might_overlook_gets_a_cold_build(made, edit):
     worktree, _ = made(edit)
     assert not (worktree.path / "build").exists()
+
+
+@pytest.mark.parametrize(
+    ("recipe", "edit", "is_warm"),
+    [
+        ("cat *.csv", "touch notes.txt; echo >> README.md", True),
+        ("cat *.csv", "touch new.csv", False),
+        ("ls tables", "touch tables/new", False),
+        ("ls *", "touch notes.txt", False),
+        ("cat README.md", "echo >> README.md", False),
+        ("sh embed.sh", "touch new.json", False),
+    ],
+)
+def test_a_new_file_or_prose_gets_a_cold_build_only_if_a_rule_could_find_it(built, recipe, edit, is_warm):
+    files = {"a.csv": "", "tables/a": "", "embed.sh": "echo *.json"}
+    after = built({"Makefile": f"build/all:\n\tmkdir -p build; {recipe} > $@\n", **files}, "make")
+    worktree, _ = after(edit)
+    assert (worktree.path / "build").exists() == is_warm
 
 
 def test_a_result_does_not_stand_if_a_changed_file_was_not_compiled_or_the_check_failed(made):
