@@ -103,6 +103,14 @@ def test_all_that_stands_in_one_box_of_a_grid_is_one_cell(order):
     assert found(document, whole, "Cell 01 | Cell 11 | Cell 21") == [whole]
 
 
+def test_a_label_that_wraps_around_its_figure_does_not_join_the_row_above():
+    cells = [(60, 714, "Tests"), (200, 714, "45%"), (60, 700, "Essays"), (200, 700, "3%")]
+    cells += [(60, 686, "Weekly"), (60, 674, "Reports"), (200, 680, "5%")]
+    document = page("".join(lines(text, x=x, y=y, size=10) for x, y, text in cells))
+    true = ["Essays | 3%", "Weekly Reports | 5%"]
+    assert found(document, *true, "Weekly Reports | 3%") == true
+
+
 def test_the_line_below_a_table_is_no_cell_of_its_last_row():
     pieces = [(60 + 100 * x, 700 - 14 * y, f"{x + 1}{y}00") for x in range(3) for y in range(3)]
     document = page(stored([*pieces, (60, 640, "Other income")], "rows", None))
@@ -259,6 +267,17 @@ def test_the_number_of_a_clause_and_a_filled_in_blank_make_no_table():
         "900 dollars.", x=190, y=486.25
     )
     assert "|" not in page(clauses + blank).text
+
+
+def test_the_narrow_spaces_of_a_tight_line_are_kept():
+    document = page("BT /F 10 Tf 72 700 Td [(The) -130 (tenant) -130 (pays) -170 ( ) 278 (rent)] TJ ET")
+    assert document.text == "The tenant pays rent\n"
+
+
+def test_a_range_of_raised_note_marks_may_be_left_out():
+    document = page(lines("The gains are clear^1–9^, as all agree."))
+    true = ["are clear, as all agree", "are clear1–9, as all agree"]
+    assert found(document, *true) == true
 
 
 def test_the_ligatures_that_windows_misnames_are_spelt_out():

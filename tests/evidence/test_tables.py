@@ -110,7 +110,8 @@ def test_a_label_cannot_be_clipped_to_another():
 def xlsx(rows, *, before="", after="", book="", files=()):
     """Style 1 is struck out, and style 2 white."""
     fonts = '<fonts><font/><font><strike/></font><font><color rgb="FFFFFFFF"/></font></fonts>'
-    styles = f'{fonts}<fills><fill/></fills><cellXfs><xf/><xf fontId="1"/><xf fontId="2"/></cellXfs>'
+    ignored = '<fill><patternFill patternType="solid"><fgColor rgb="FF000000"/></patternFill></fill>'
+    styles = f'{fonts}<fills>{ignored}</fills><cellXfs><xf/><xf fontId="1"/><xf fontId="2"/></cellXfs>'
     sheets = '<sheet name="Sales" id="worksheet"/>'
     parts = {
         "_rels/.rels": links(officeDocument="xl/workbook.xml"),

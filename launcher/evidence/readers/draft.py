@@ -107,7 +107,7 @@ class Draft:
     def superscript(self, text: str) -> None:
         """Raised figures stay raised, so that 10² is never 102. The mark of a note may be left out."""
         if text.strip("0123456789-−+, "):
-            is_note = re.match(r"[\[*†‡①-⑳]", text)
+            is_note = re.match(r"[\[*†‡①-⑳]|[\d,]+–\d", text)
             if self._tail[-1:].isdigit() and re.match(r"-?\d|[i-nx-z]\b", text):
                 text = f"^{text}"  # a power such as 1.5 or n, which cannot be written raised
         else:

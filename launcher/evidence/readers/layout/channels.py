@@ -135,6 +135,6 @@ def _is_list_item(cells: list[Segment], rules: Rules) -> bool:
     text = cells[-1]
     if len(cells) not in (2, 3) or text.is_figure:
         return False
-    if not all(map(is_marker, cells[:-1])):
+    if not all(map(is_marker, cells[:-1])) or rules.is_in_grid(cells[0].left, cells[0].right, text.middle):
         return False
     return not rules.crosses(cells[-2].right + 1, text.y - text.size, text.y + text.size * 1.8)

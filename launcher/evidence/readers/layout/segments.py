@@ -20,8 +20,8 @@ _SMALL_TYPE = 0.9  # of the size of its line
 _SAME_LINE = 0.3  # between two baselines
 _SHIFTED = 0.65  # a raised or lowered word still belongs to its line
 _LONG_LINE = 15  # letters
-_SIGNS = ("+", "-", "−", ",", ".")
-_RAISABLE = re.compile(r"(?:[-+−,.]?[\d*†‡①-⑳\[\]])+,?")
+_SIGNS = ("+", "-", "–", "−", ",", ".")
+_RAISABLE = re.compile(r"(?:[-–+−,.]?[\d*†‡①-⑳\[\]])+,?")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 

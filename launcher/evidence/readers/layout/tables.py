@@ -100,7 +100,7 @@ def _wraps(upper: Segment, lower: Segment, lines: Lines, rules: Rules) -> bool:
     above, *between, below = lines
     if _is_parted(upper, lower, rules) or sum(map(upper.overlaps, below)) > 1:
         return False
-    is_next = lower.is_stored_after(upper)
+    is_next = _is_stored_next(upper, lower, above)
     if (is_next or len(above) != len(below)) and _share_a_box(upper, lower, above, below, rules):
         return True
     if not _are_close(upper, lower):
@@ -121,6 +121,12 @@ def _wraps(upper: Segment, lower: Segment, lines: Lines, rules: Rules) -> bool:
         return len(below) < len(above) and _is_in_lower_case(below)
     # A line by itself may be a heading within the table, and not the start of a label.
     return len(above) > 1 or lower.text[0].islower() or _fills_its_box(upper, lower, rules)
+
+
+def _is_stored_next(upper: Segment, lower: Segment, above: list[Segment]) -> bool:
+    """With no cell of the upper line between them, however short it is."""
+    between = range(upper.words[-1].end, lower.words[0].start)
+    return lower.is_stored_after(upper) and not any(other.words[0].start in between for other in above)
 
 
 def _share_a_box(

@@ -84,6 +84,7 @@ class Styles:
         codes = BUILTIN_FORMATS | own | REGIONAL_FORMATS
         fonts = dict(enumerate(map(self.font, styles.iterfind("fonts/*"))))
         fills = dict(enumerate(map(self._fill, styles.iterfind("fills/*"))))
+        fills[0] = ()  # Excel takes the first for none, whatever it says
         for style in styles.iterfind("cellXfs/xf"):
             yield CellStyle(
                 codes.get(int(style.get("numFmtId", 0))) or "General",

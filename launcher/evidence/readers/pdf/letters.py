@@ -24,11 +24,16 @@ _WORD = re.compile(rf"[^\s{_HYPHEN}]+{_HYPHEN}?|{_HYPHEN}")
 # Words of prose are taken together, which is much quicker. A figure, or punctuation, ends the run.
 _PHRASE = re.compile(rf"(?:[^\W\d]++ (?=[^\W\d]))*(?:{_WORD.pattern})")
 _WIDEST_SPACE = 0.5  # ems
+_TIGHT_SPACE = 0.18  # in a line with spaces so narrow, PDFium overlooks some
+_NARROWEST_SPACE = 0.09
+_JOINT = re.compile("(?<=[a-z,])(?=[A-Za-z])")
+_NOT_EQUAL = re.compile("6 ?=|=6")  # TeX draws ≠ in two parts, and its font has the stroke in place of a 6
 _LETTER = re.compile("[\ud800-\udbff].|\\S[\u0300-\u036f]*")
 # The halves of a character beyond the basic plane, and the ligatures that are still to be spelt out.
 _UNFINISHED = re.compile("[\ud800-\udfff\ufdd0-\ufdef]")
 _ACCENTS = ACCENTS | {"`": "\u0300"}
 _LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])(.?)")
+_DOTLESS = re.compile("ı(?=[\u0300-\u036f])")  # an i gives up its dot for an accent
 _UNNAMED = re.compile("[\x00\x01\x03-\x08\x0b\x0c\x0e-\x1f\ue000-\uf0ff\ufffd]")
 _DOWNWARDS = -90
 
@@ -41,21 +46,28 @@ class Letters:
         self._raw = self._sheet.raw
         self._drawing = drawing
         self._types: dict[Text, tuple[float, int]] = {}
+        self._tight: set[Text] = set()
         self._box, self._matrix = Results(ctypes.c_float, 4), Results(ctypes.c_float, 6)
         self._point, self._ink = Results(ctypes.c_double, 2), Results(ctypes.c_double, 4)
         self._ligatures = Ligatures(self._sheet)
         text = with_calibri_mended(_UNNAMED.sub(self._named, self._characters()))
-        self._text = _LOOSE_ACCENT.sub(self._accented, text)
+        text = _NOT_EQUAL.sub(self._negated, text)
+        self._text = _DOTLESS.sub("i", _LOOSE_ACCENT.sub(self._accented, text))
 
-    def words(self) -> Iterator[tuple[Word, Text]]:
+    def words(self) -> list[tuple[Word, Text]]:
         """Each word or plain run of words, with the piece of text that draws it."""
+        words: list[tuple[Word, Text]] = []
         for phrase in _PHRASE.finditer(self._text):
             start, end = phrase.span()
             source = self._source(start)
             if source and self._is_one_piece(start, end, source):
-                yield from self._measured(start, end, source)
+                words += self._measured(start, end, source)
             else:
-                yield from self._pieces(start, end)
+                words += self._pieces(start, end)
+        for word, source in words:
+            if source in self._tight and len(word.text) == word.end - word.start:
+                word.text = self._with_lost_spaces(word)
+        return words
 
     def split(self, word: Word, source: Text) -> list[Word]:
         """Each letter as a word of its own."""
@@ -79,19 +91,21 @@ class Letters:
 
     def _is_one_piece(self, start: int, end: int, source: Text) -> bool:
         """Whether one piece of text draws it all, with no gap in which something else could stand."""
-        if end - start > 1 and source is not self._source(end - 1):
-            return False
+        is_whole = end - start == 1 or source is self._source(end - 1)
         space = self._text.find(" ", start, end)
         if space < 0:
-            return True
+            return is_whole
         size, angle = self._types.get(source) or self._type(start, source)
         if angle:
             return False
         while space >= 0:
-            if abs(self._extent(space + 1)[0] - self._extent(space - 1)[1]) > size * _WIDEST_SPACE:
+            gap = abs(self._extent(space + 1)[0] - self._extent(space - 1)[1]) / size
+            if gap > _WIDEST_SPACE:
                 return False
+            if _NARROWEST_SPACE < gap < _TIGHT_SPACE:
+                self._tight.add(source)
             space = self._text.find(" ", space + 1, end)
-        return True
+        return is_whole
 
     def _pieces(self, start: int, end: int) -> Iterator[tuple[Word, Text]]:
         """Word by word, and cut where the size or the colour may change."""
@@ -126,6 +140,14 @@ class Letters:
         origin = self._origin(start)
         baseline = turned(origin[0], origin[1], angle)[1] if angle else origin[1]
         return Word(text, left, right, baseline, size, angle, start, end)
+
+    def _with_lost_spaces(self, word: Word) -> str:
+        def space(joint: re.Match[str]) -> str:
+            at = word.start + joint.start()
+            gap = self._extent(at)[0] - self._extent(at - 1)[1]
+            return " " if gap > word.size * _NARROWEST_SPACE else ""
+
+        return _JOINT.sub(space, word.text)
 
     def _extent(self, index: int, angle: int = 0) -> tuple[float, float]:
         """Where a character begins and ends along its line."""
@@ -169,6 +191,10 @@ class Letters:
         is_in_word = any(char.isalpha() for char in unnamed.string[max(0, at - 1) : at + 2])
         return (is_in_word and self._ligatures.at(at)) or UNREAD
 
+    def _negated(self, found: re.Match[str]) -> str:
+        is_stroke = "CMSY" in self._font(found.start() + found[0].index("6")).upper()
+        return found[0].replace("6", " ").replace("=", "≠") if is_stroke else found[0]
+
     def _font(self, index: int) -> str:
         name = ctypes.create_string_buffer(128)
         raw.FPDFText_GetFontInfo(self._raw, index, name, len(name), None)
@@ -187,7 +213,7 @@ class Letters:
 
         if bears_it(at - 1):
             return accent + after
-        return after.replace("ı", "i") + accent if bears_it(at + 1) else found[0]
+        return after + accent if bears_it(at + 1) else found[0]
 
 
 def _widest(text: str) -> float:
