@@ -18,7 +18,7 @@ from benchmarks.report import Line, Row, Target, compare, megabytes, seconds
 from benchmarks.stage import Stage, staged
 from benchmarks.units import Unit, assert_merged, make_units, run_batch, workers
 
-_CHECK_SECONDS = 0.5
+_CHECK_SECONDS = 1
 _WATCHED_SECONDS = 15
 
 
@@ -126,4 +126,4 @@ def _timed(stage: Stage, cluster: Cluster, units: Sequence[Unit], before_check: 
     return elapsed
 
 
-ROW = Row("Several machines", measure, "Second", "First")
+ROW = Row("On a cluster", measure, "Second", "First")
