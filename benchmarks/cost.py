@@ -31,12 +31,10 @@ def measure(large: bool) -> Iterator[Line]:
         recordings = dict(zip(shapes, pool.map(_record, shapes), strict=True))
     for name, schedule in _SCHEDULES.items():
         costs = {shape: _cost(recording, schedule) for shape, recording in recordings.items()}
-        for peer in STOCK:
-            cheapest = peer == min(
-                (s for s in STOCK if s.interactive == peer.interactive), key=costs.__getitem__
-            )
-            work = f"{name}; stock: {peer}" + " (its cheapest)" * cheapest
-            yield compare(work, costs[_ours(peer)], costs[peer], 0.5 if cheapest else None, dollars)
+        for ours in (INTERACTIVE, HEADLESS):
+            peers = [shape for shape in STOCK if shape.interactive == ours.interactive]
+            cheapest = min(peers, key=costs.__getitem__)
+            yield compare(f"{name}; stock: {cheapest}", costs[ours], costs[cheapest], 0.5, dollars)
     for peer, recording in tuned.items():  # these sleep through a batch, whatever its schedule
         work = f"Either; stock: {peer}, with the 1-hour cache turned on"
         yield compare(work, costs[_ours(peer)], _cost(recording.result(), schedule), show=dollars)
