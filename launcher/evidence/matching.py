@@ -55,7 +55,8 @@ class Quote:
         """Where the document has the same words, whatever stands next to them. Spans may repeat."""
         if self.slight and sum(map(str.isalnum, self.text)) < 2:
             return
-        fence = BAR.encode() * self.slight  # a whole cell of a table says something, however short it is
+        # A whole cell of a table says something, however short it is.
+        fence = BAR.encode() if self.slight else b""
         yield from self._spans_in(document.views + document.as_typed, fence)
         if document.delimiter in self.text and BAR in document.text and (row := self._as_row(document)):
             yield from row.spans(document)
@@ -76,7 +77,8 @@ class Quote:
 
     def _spans_in(self, views: tuple[View, ...], fence: bytes = b"") -> Iterator[Span]:
         for view in views:
-            for at in (at + len(fence) for at in view.find(fence + self.skeleton + fence)):
+            for hit in view.find(fence + self.skeleton + fence):
+                at = hit + len(fence)
                 start, end = self._with_dashes(view.text, *view.from_skeleton(at, at + len(self.skeleton)))
                 if same_words(with_hard_breaks(view.text, start, end), self.text):
                     yield view.to_source(start, end)

@@ -49,9 +49,9 @@ class Materials:
         unread = [
             name for name in dict.fromkeys(names) if name in self._paths and name not in self._documents
         ]
-        if len(unread) == 1:
-            self.document(unread[0])
-        if len(unread) <= 1:
+        if len(unread) < 2:
+            for name in unread:
+                self.document(name)
             return
         from concurrent.futures import ThreadPoolExecutor  # slow to load
 
@@ -84,7 +84,8 @@ class Materials:
         """Is the quote in the named source? If not, and another file holds it, the verdict says which."""
         named = None
         try:
-            verdict = verify(named := self.document(source), quote)
+            named = self.document(source)
+            verdict = verify(named, quote)
         except EvidenceError as error:
             verdict = Verdict(Reason.NO_SOURCE, str(error))
         if verdict.reason not in (Reason.NOT_FOUND, Reason.NO_SOURCE):

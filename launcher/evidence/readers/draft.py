@@ -185,9 +185,8 @@ class Draft:
             return
         after_blank = bool(self._sections) and self._sections[-1].number != number - 1
         self._sections.append(Section(self.size, label, "cells", number))
-        if all(
-            look == PLAIN for cell in cells for _, look in cell
-        ):  # as in nearly every row of a large sheet
+        is_plain = all(look == PLAIN for cell in cells for _, look in cell)
+        if is_plain:  # as nearly every row of a large sheet is; it is written in one step
             texts = (
                 "".join([text for text, _ in cell]).replace(BAR, _BAR_IN_CELL) for cell in cells[:filled]
             )

@@ -32,7 +32,9 @@ def numeral(number: int, style: str | None) -> str:
     if style in ("chineseLegalSimplified", "ideographLegalTraditional"):
         return chinese(number, formal=True)
     series = _SERIES.get(style, "")
-    return series[number - 1] if number <= len(series) else str(number).zfill(2 * (style == "decimalZero"))
+    if number <= len(series):
+        return series[number - 1]
+    return f"{number:02}" if style == "decimalZero" else str(number)
 
 
 def _roman(number: int) -> str:

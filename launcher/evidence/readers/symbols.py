@@ -1,5 +1,7 @@
 """Signs that symbol fonts keep in the places of letters."""
 
+from functools import lru_cache
+
 _SIGNS = {
     "symbol": dict(zip(b"\x2d\x6d\x57\xb1\xa3\xb3\xb0\xb4\xb9\xb7", "−μΩ±≤≥°×≠•", strict=True)),
     "wingdings": dict(zip(b"\x6f\x70\x71\x72\xa8\x78\xfd\xfe\xfb\xfc", "☐☐☐☐☐☒☒☑✗✓", strict=True)),
@@ -7,6 +9,7 @@ _SIGNS = {
 }
 
 
+@lru_cache
 def is_symbol_font(font: str) -> bool:
     return _family(font) in _SIGNS
 

@@ -93,7 +93,7 @@ def segments_of(words: list[Word], rules: Rules) -> list[Segment]:
         borders = rules.uprights(runs[0].middle)
         if borders or not all(_is_wide_gap(one, other) for one, other in pairwise(runs)):
             runs = _cut(_in_order(runs), borders)
-        segments += runs if borders or len(runs) < 3 else _unstretched(runs)
+        segments += runs if len(runs) < 3 else _unstretched(runs, borders)
     return segments
 
 
@@ -178,20 +178,23 @@ def _overprints(one: Word, other: Word) -> bool:
     return one.right - other.left > one.size * _OVERPRINT
 
 
+def _has_border(one: Word | Segment, other: Word | Segment, borders: list[float]) -> bool:
+    return bisect_left(borders, one.right - 1) < bisect_left(borders, other.left + 1)
+
+
 def _cut(words: list[Word], borders: list[float]) -> list[Segment]:
     def is_edge(one: Word, other: Word) -> bool:
-        has_border = bisect_left(borders, one.right - 1) < bisect_left(borders, other.left + 1)
-        return has_border or _is_wide_gap(one, other)
+        return _has_border(one, other, borders) or _is_wide_gap(one, other)
 
     return [Segment(piece) for piece in split(words, is_edge)]
 
 
-def _unstretched(line: list[Segment]) -> list[Segment]:
+def _unstretched(line: list[Segment], borders: list[float]) -> list[Segment]:
     """Join the words of a justified line. Its spaces may be wide, but they are all equal."""
     stretched = set()
     for one, middle, other in zip(line, line[1:], line[2:], strict=False):
         is_even = abs((middle.left - one.right) - (other.left - middle.right)) < middle.size * _UNEVEN
-        if is_even and _are_words_of_a_sentence(one, middle, other):
+        if is_even and not _has_border(one, other, borders) and _are_words_of_a_sentence(one, middle, other):
             stretched |= {middle, other}
     return [joined(piece) for piece in split(line, lambda _, other: other not in stretched)]
 

@@ -49,7 +49,8 @@ def displayed(value: str | float, code: str, epoch: datetime = WINDOWS_EPOCH) ->
     if is_date:
         shown = _moment(value, tokens, epoch)
     else:
-        shown = "-" * (signed and value < 0) + _number(Decimal(f"{abs(value):.15g}"), tokens).strip()
+        sign = "-" if signed and value < 0 else ""
+        shown = sign + _number(Decimal(f"{abs(value):.15g}"), tokens).strip()
     if numerals := _CHINESE_NUMERALS.search("".join(tokens)):
         return _in_chinese(shown, formal=numerals[1] == "2", is_date=is_date)
     return shown
@@ -97,7 +98,9 @@ def _number(value: Decimal, tokens: list[str]) -> str:
     if not slots:
         general = f"{float(value):.15g}".upper()
         return "".join(general if token.lower() in ("general", "@") else _literal(token) for token in tokens)
-    first, last = slots[0] - (tokens[slots[0] - 1 : slots[0]] == ["."]), slots[-1] + 1
+    first, last = slots[0], slots[-1] + 1
+    if first and tokens[first - 1] == ".":
+        first -= 1
     value *= 100 ** tokens.count("%")
     if "/" in tokens[first:last]:
         return _fraction(value, "".join(tokens[first:]))
@@ -132,7 +135,7 @@ def _figures(value: Decimal, body: list[str]) -> str:
 def _fraction(value: Decimal, pattern: str) -> str:
     above, _, below = pattern.partition("/")
     mixed = " " in above
-    whole = int(value) * mixed
+    whole = int(value) if mixed else 0
     if fixed := re.match(r"[1-9]\d*", below):
         top, bottom = round((value - whole) * int(fixed[0])), int(fixed[0])
     else:

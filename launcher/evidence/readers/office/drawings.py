@@ -116,9 +116,9 @@ def _behind_cell(cell: Element, style: Element | None, elsewhere: set[str], arou
         return backdrop
     if own := around.theme.fill(cell.find("tcPr")):
         return own.over(backdrop)
-    for part in () if style is None else style:
-        fills = [*part.iterfind(".//fill"), *part.iterfind(".//fillRef")]
-        for fill in () if part.tag in elsewhere else fills:
+    parts = [] if style is None else [part for part in style if part.tag not in elsewhere]
+    for part in parts:
+        for fill in (*part.iter("fill"), *part.iter("fillRef")):
             backdrop = backdrop.partly_filled(*around.theme.paint(fill).over(around.backdrop).colours)
     return backdrop
 

@@ -25,11 +25,7 @@ class Numbering:
         entry = self._lists.get(_first(chain, "pPr/numPr/numId"))
         if entry is None or (scheme := self._scheme(entry)) is None:
             return ""
-        styles = [style.get("styleId") for style in chain[1:]]
-        tied = (level.get("ilvl") for level in scheme.iter("lvl") if value(level, "pStyle") in styles[:1])
-        depth = int(
-            value(paragraph, "pPr/numPr/ilvl") or next(tied, None) or _first(chain, "pPr/numPr/ilvl") or 0
-        )
+        depth = _depth(chain, scheme)
         levels = {int(level.get("ilvl", 0)): level for level in (*scheme.iter("lvl"), *entry.iter("lvl"))}
         if depth not in levels:
             return ""
@@ -69,6 +65,17 @@ class Numbering:
                 (other for other in self._schemes.values() if value(other, "styleLink") == link), None
             )
         return scheme
+
+
+def _depth(chain: list[Element], scheme: Element) -> int:
+    """The paragraph's own level, or that which is tied to its style, or that which its styles give."""
+    paragraph, *styles = chain
+    if own := value(paragraph, "pPr/numPr/ilvl"):
+        return int(own)
+    for level in scheme.iter("lvl"):
+        if styles and value(level, "pStyle") == styles[0].get("styleId"):
+            return int(level.get("ilvl", 0))
+    return int(_first(styles, "pPr/numPr/ilvl") or 0)
 
 
 def _first(elements: list[Element], path: str) -> str | None:

@@ -64,7 +64,9 @@ class Theme:
 
     def fill(self, properties: Element | None) -> Paint | None:
         """The fill that an element declares; None if it leaves that to what it inherits from."""
-        for fill in () if properties is None else properties:
+        if properties is None:
+            return None
+        for fill in properties:
             if fill.tag in _FILLS:
                 return Paint() if fill.tag == "noFill" else self.paint(fill)
         return None

@@ -123,11 +123,15 @@ class _Writer:
         return all(self._styles.of_run(run, around).is_hidden for run in _find(paragraph, "r"))
 
     def _open(self, label: str, place: str | None) -> None:
-        self._paragraphs += place is None
-        self._draft.paragraph(self._paragraphs if place is None else None, label)
+        if place:
+            self._draft.paragraph(None, label)
+        else:
+            self._paragraphs += 1
+            self._draft.paragraph(self._paragraphs, label)
 
     def _table(self, table: Element, place: str | None, around: Format) -> None:
-        self._tables += place is None
+        if not place:
+            self._tables += 1
         rows = [row for row in _find(table, "tr") if row.find("trPr/del") is None]
         for row_number, row in enumerate(rows, 1):
             cells = [cell for cell in _find(row, "tc") if cell.find("tcPr/cellDel") is None]

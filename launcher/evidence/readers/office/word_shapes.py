@@ -35,7 +35,7 @@ def text_boxes(parent: Element, theme: Theme, paper: Backdrop) -> Iterator[tuple
         else:
             yield from text_boxes(shape, theme, paper)
             continue
-        for content in list(shape.iter("txbxContent"))[:1]:
+        if (content := next(shape.iter("txbxContent"), None)) is not None:
             yield content, fill.over(paper.doubted())
 
 

@@ -160,7 +160,8 @@ class _Sheet:
             for comment in package.part(name).iter("comment"):
                 self._draft.heading(f"{self._place}, comment on cell {comment.get('ref')}")
                 for text in map(self._book.text_of, comment.iterfind("text")):
-                    for part, font in text if isinstance(text, list) else [(text, None)]:
+                    parts: RichText = text if isinstance(text, list) else [(text, None)]
+                    for part, font in parts:
                         self._draft.run(part, font.look if font else PLAIN)
 
     def _write_drawings(self) -> None:

@@ -160,8 +160,9 @@ class Drawing:
         elif fill_rule:
             for points in outlines:
                 self._add_fill(points, colour, is_opaque=opacity == 255 and len(outlines) == 1)
-        for points in outlines if is_stroked else ():
-            self._add_strokes(handle, points)
+        if is_stroked:
+            for points in outlines:
+                self._add_strokes(handle, points)
 
     def _add_fill(self, points: list[Point], colour: Colour, is_opaque: bool) -> None:
         box = Box.around(points)
