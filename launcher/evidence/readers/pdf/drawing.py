@@ -21,6 +21,7 @@ Point = tuple[float, float]
 
 _THIN = 2.5  # points; a shape no thicker than this is a line
 _MOST_SEGMENTS = 5_000  # of a path that may be a table's grid
+_MOST_CORNERS = 100  # of one part of it; more are the tiny steps of a curve
 _DEEPEST = 15  # forms within forms
 _INVISIBLE = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _NOWHERE = Box(math.inf, math.inf, -math.inf, -math.inf)
@@ -161,8 +162,7 @@ class Drawing:
             for points in outlines:
                 self._add_fill(points, colour, is_opaque=opacity == 255 and len(outlines) == 1)
         if is_stroked:
-            for points in outlines:
-                self._add_strokes(handle, points)
+            self._add_strokes(handle, outlines, box)
 
     def _add_fill(self, points: list[Point], colour: Colour, is_opaque: bool) -> None:
         box = Box.around(points)
@@ -171,15 +171,13 @@ class Drawing:
         else:
             self.fills.append(Fill(box, self._depth, colour, is_opaque and len(points) <= 5))
 
-    def _add_strokes(self, handle: Handle, points: list[Point]) -> None:
+    def _add_strokes(self, handle: Handle, outlines: list[list[Point]], bounds: Box) -> None:
+        for points in outlines:
+            for (x, y), (next_x, next_y) in pairwise(points):
+                self.lines.append(Box(min(x, next_x), min(y, next_y), max(x, next_x), max(y, next_y)))
         calls.stroke_width(handle, self._point.whole)
-        reach = self._point.read()[0] / 2
-        for (x, y), (next_x, next_y) in pairwise(points):
-            line = Box(min(x, next_x), min(y, next_y), max(x, next_x), max(y, next_y))
-            self.lines.append(line)
-            if reach > _THIN:  # a marker pen hides what it is drawn over
-                box = Box(line.left - reach, line.bottom - reach, line.right + reach, line.top + reach)
-                self.fills.append(Fill(box, self._depth, self._colour(handle, is_stroke=True)[0]))
+        if self._point.read()[0] > 2 * _THIN:  # a marker pen hides what it is drawn over
+            self.fills.append(Fill(bounds, self._depth, self._colour(handle, is_stroke=True)[0]))
 
     def _outlines(
         self, segment_at: Callable[[int], int], count: int, matrix: pdfium.PdfMatrix | None
@@ -193,7 +191,7 @@ class Drawing:
             point = matrix.on_point(*self._point.read()) if matrix else self._point.read()
             if kind == raw.FPDF_SEGMENT_MOVETO or not outlines:
                 outlines.append([point])
-            elif kind == raw.FPDF_SEGMENT_LINETO and _is_straight(outlines[-1][-1], point):
+            elif kind == raw.FPDF_SEGMENT_LINETO and _goes_on_straight(outlines[-1], point):
                 outlines[-1].append(point)
             else:
                 return []
@@ -244,5 +242,6 @@ def _is_thin(box: Box) -> bool:
     return box.right - box.left <= _THIN or box.top - box.bottom <= _THIN
 
 
-def _is_straight(one: Point, other: Point) -> bool:
-    return abs(one[0] - other[0]) < 1 or abs(one[1] - other[1]) < 1
+def _goes_on_straight(corners: list[Point], point: Point) -> bool:
+    x, y = corners[-1]
+    return len(corners) < _MOST_CORNERS and (abs(point[0] - x) < 1 or abs(point[1] - y) < 1)

@@ -147,7 +147,9 @@ class Letters:
             gap = self._extent(at)[0] - self._extent(at - 1)[1]
             return " " if gap > word.size * _NARROWEST_SPACE else ""
 
-        return _JOINT.sub(space, word.text)
+        spaced = _JOINT.sub(space, word.text)
+        is_letter_spaced = len(spaced) > len(word.text) * 1.3
+        return word.text if is_letter_spaced else spaced
 
     def _extent(self, index: int, angle: int = 0) -> tuple[float, float]:
         """Where a character begins and ends along its line."""

@@ -91,10 +91,13 @@ def _with_this_outline(font: Any, extent: Extent) -> list[str]:
 def _named_in(address: int | None) -> list[str]:
     """A font names a ligature `f_i`, and a PDF holds only the part of a font that it uses."""
     font, size = ctypes.cast(ctypes.c_void_p(address), raw.FPDF_FONT), ctypes.c_size_t()
+    if not raw.FPDFFont_GetIsEmbedded(font):
+        return []
     raw.FPDFFont_GetFontData(font, None, 0, size)
     program = (ctypes.c_uint8 * size.value)()
     raw.FPDFFont_GetFontData(font, program, size.value, size)
-    return [letters for letters in _SIGNS if "_".join(letters).encode() in bytes(program)]
+    stored = bytes(program)
+    return [letters for letters in _SIGNS if "_".join(letters).encode() in stored]
 
 
 def _could_be(letters: str, font: Any, extent: Extent) -> bool:
