@@ -20,8 +20,8 @@ from launcher.worktrees.pool import Pool, Worktree
 class Workspaces:
     def __init__(self, runtime: Runtime, pool: Pool, sandbox: Sandbox, config: Config) -> None:
         self._runtime = runtime
-        # Twice, because the first jobs of a new pool have to make theirs before they can hand them on.
-        self._leasing = Leasing(pool, patience=2 * pool.seconds_to_make_one())
+        # In a new pool, the first jobs must make their worktrees and use them before they hand them on.
+        self._leasing = Leasing(pool, patience=4 * pool.seconds_to_make_one())
         self._sandbox = sandbox
         self._config = config
         self.sandboxed = sandbox.enabled
