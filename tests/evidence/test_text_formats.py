@@ -160,6 +160,39 @@ def test_the_plain_version_of_a_message_does_not_revive_what_is_struck_out():
     assert found(read("a.eml", mail.as_bytes()), "The buyer pays the fee.", "Sign here.") == ["Sign here."]
 
 
+@pytest.mark.parametrize("style", ["display: none", "color: white", "font-size: 0"])
+@pytest.mark.parametrize("rest", ["Sign here.", ""])
+@pytest.mark.parametrize("kind", ["plain", "x-amp-html", "html"])
+def test_another_version_of_a_message_does_not_revive_what_is_hidden(style, rest, kind):
+    mail = message("Terms", f"The buyer pays the fee. {rest}", subtype=kind)
+    mail.add_alternative(f'<p style="{style}">The buyer pays the fee.</p>{rest}', subtype="html")
+    document = read("a.eml", mail.as_bytes())
+    assert found(document, "The buyer pays the fee.", "Sign here.") == ([rest] if rest else [])
+    assert f"a text/{kind} version with other words" in document.problem
+
+
+def test_a_plain_version_that_says_the_same_is_no_gap_and_an_invitation_is_read():
+    mail = message("Terms", "SEE THE *terms* <https://example.com/a>\n[image: logo]")
+    mail.add_alternative('See the <a href="https://example.com/a">terms</a><img src=cid:1>', subtype="html")
+    mail.get_payload(1).add_related("p {}", subtype="css")
+    mail.add_alternative("SUMMARY:Signing at noon", subtype="calendar")
+    document = read("a.eml", mail.as_bytes())
+    assert verify(document, "See the terms").ok and verify(document, "Signing at noon").ok
+    assert document.problem is None
+
+
+def test_the_page_that_outlook_wraps_in_rtf_is_read_as_a_page():
+    document = read(
+        "body.rtf",
+        r"{\rtf1\ansi\ansicpg1252\fromhtml1 {\fonttbl{\f0\fswiss Arial;}{\f1\fnil\fcharset134 SimSun;}}"
+        r"{\*\htmltag241 <style>.old \{display: none\}\par s \{color: red\}</style>}"
+        r"{\*\htmltag64 <p class=old>}\htmlrtf {\htmlrtf0 The buyer pays.\htmlrtf\par}\htmlrtf0 "
+        r"{\*\htmltag64 <p>}Caf\'e9{\*\htmltag84 &amp;}\htmlrtf &\htmlrtf0 bar: \u8364?9 "
+        r"{\*\htmltag84 <s>}net{\*\htmltag92 </s>} \htmlrtf{\f1\htmlrtf0 \'d1\'ba\'bd\'f0\htmlrtf}\htmlrtf0}",
+    )
+    assert document.text == "Café&bar: €9 ~~net~~ 押金"
+
+
 def test_unclosed_tags_may_nest_to_any_depth():
     assert verify(read("a.html", "<font>" * 3000 + "Still readable."), "Still readable.").ok
 

@@ -17,6 +17,10 @@ from launcher.evidence.readers.text import decode
 _HEADERS = ("From", "To", "Cc", "Date", "Subject")
 _BODIES = {"text/plain": "body", "text/html": "HTML body"}
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_WORD = re.compile(r"[^\W_]+")
+# A plain version spells out links and pictures, which the HTML one shows in its own way.
+_LINK = re.compile(r"<[^<>]*>|\[(?:cid|image):[^\[\]]*\]|(?:https?|mailto):\S+")
+_NOT_SHOWN = "which mail programs do not show; save it as text"
 SEALED = "an encrypted or sealed message; save it decrypted"
 
 
@@ -50,12 +54,47 @@ def _parts(message: Message, outer: Draft) -> list[Document]:
         return []
     if message.get_content_maintype() != "multipart":
         return [_read_part(message, outer)]
-    parts = [part for inner in _inner(message) for part in _parts(inner, outer)]
-    if message.get_content_subtype() != "alternative":
-        return parts
-    if any(part.struck for part in parts):  # the plain version cannot show what is struck out
-        parts = [part for part in parts if part.name != _BODIES["text/plain"]]
-    return list({part.folded or part.name: part for part in parts}.values())  # they mostly say the same
+    if message.get_content_subtype() == "alternative":
+        return _shown_version(_inner(message), outer)
+    return [part for inner in _inner(message) for part in _parts(inner, outer)]
+
+
+def _shown_version(versions: list[Message], outer: Draft) -> list[Document]:
+    """A mail program shows one version of the text. Another may hold what that one hides or strikes out."""
+    if not versions:
+        return []
+    shown = max(reversed(versions), key=_richness)
+    parts = _parts(shown, outer)
+    seen = " ".join(part.text for part in parts).casefold()
+    others = [leaf for version in versions if version is not shown for leaf in _leaves(version)]
+    for other in others:
+        if not _is_version_of_text(other):
+            parts += _parts(other, outer)
+        elif _says_more(_read_part(other, outer), seen):
+            outer.name_gap(f"a {other.get_content_type()} version with other words, {_NOT_SHOWN}")
+    return parts
+
+
+def _richness(version: Message) -> tuple[bool, bool]:
+    kinds = {leaf.get_content_type() for leaf in _leaves(version) if _is_version_of_text(leaf)}
+    return "text/html" in kinds, "text/plain" in kinds
+
+
+def _is_version_of_text(part: Message) -> bool:
+    """As an attachment or an invitation is not."""
+    is_text = part.get_content_maintype() == "text" and part.get_content_subtype() != "calendar"
+    return is_text and part.get_content_disposition() != "attachment"
+
+
+def _says_more(version: Document, seen: str) -> bool:
+    words = _WORD.findall(_LINK.sub(" ", version.text))
+    return any(word.casefold() not in seen for word in set(words))
+
+
+def _leaves(message: Message) -> list[Message]:
+    if message.get_content_maintype() != "multipart":
+        return [message]
+    return [leaf for inner in _inner(message) for leaf in _leaves(inner)]
 
 
 def _inner(message: Message) -> list[Message]:
