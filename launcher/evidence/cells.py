@@ -2,7 +2,7 @@
 
 import re
 
-from launcher.evidence.document import Document
+from launcher.evidence.document import Aside, Document
 from launcher.evidence.folding import UNSPACED, skeleton
 from launcher.evidence.rows import BAR, is_figure
 
@@ -36,11 +36,12 @@ def runs_out_of_table(document: Document, start: int, end: int) -> bool:
 
 def reads_as_row(document: Document, start: int, end: int, quote: str) -> bool:
     """Whether a quote that lacks some of a span's bars still says what the table says."""
-    text = document.text[start:end]
-    cells = [cell.strip() for cell in text.split(BAR) if cell.strip()]
+    cells = _filled(document.text[start:end])
     if BAR in quote:  # it may leave out the empty cells
         quoted = re.split(r"\|\s*\n\s*\||\|", quote.strip().strip(BAR))
-        return list(map(skeleton, quoted)) == list(map(skeleton, cells)) and _keeps_rows(document, start, end)
+        own = _filled(_without_repeats(document, start, end))
+        is_same = any(list(map(skeleton, quoted)) == list(map(skeleton, each)) for each in (cells, own))
+        return is_same and _keeps_rows(document, start, end)
     if len(cells) < 2 or _lead(document, start).strip() or not _keeps_rows(document, start, end):
         return False
     tail = _tail(document, end)
@@ -55,6 +56,10 @@ def reads_as_row(document: Document, start: int, end: int, quote: str) -> bool:
     return len(cells) > 2 and (may_be_header or is_mostly_figures) and _closes_row(document, end)
 
 
+def _filled(text: str) -> list[str]:
+    return [cell.strip() for cell in text.split(BAR) if cell.strip()]
+
+
 def _keeps_rows(document: Document, start: int, end: int) -> bool:
     """Whether a span lies in one row, or else takes each of its rows whole."""
     first, last = document.row_at(start), document.row_at(end - 1)
@@ -65,12 +70,24 @@ def _keeps_rows(document: Document, start: int, end: int) -> bool:
 
 def _opens_row(document: Document, start: int) -> bool:
     row = document.row_at(start)
-    return not row or not document.text[row.start : start].strip(f"{BAR} ")
+    if not row:
+        return True
+    return not _without_repeats(document, row.start, start).strip(f"{BAR} ")
+
+
+def _without_repeats(document: Document, start: int, end: int) -> str:
+    """A span's text, less the cells within it that reach down from a higher row."""
+    text = ""
+    for first, last in document.asides.get(Aside.REPEATED, ()):
+        if start <= first and last <= end:
+            text += document.text[start:first]
+            start = last
+    return text + document.text[start:end]
 
 
 def _closes_row(document: Document, end: int) -> bool:
     row = document.row_at(end - 1)
-    return not row or not document.text[end : row.end].strip(f"{BAR} \n")
+    return not row or not _without_repeats(document, end, row.end).strip(f"{BAR} \n")
 
 
 def _is_label_with_values(cells: list[str]) -> bool:

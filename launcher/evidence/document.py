@@ -22,6 +22,7 @@ class Aside(IntEnum):
     MARK = 2  # note marks, automatic numbers, emphasis, link targets
     STRUCK = 3  # struck-out text, with its marks
     CODE_MARK = 4  # backticks
+    REPEATED = 5  # a PDF's cell that spans rows, in all of them but the first
 
 
 class Section(NamedTuple):

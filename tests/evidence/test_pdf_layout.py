@@ -103,6 +103,64 @@ def test_all_that_stands_in_one_box_of_a_grid_is_one_cell(order):
     assert found(document, whole, "Cell 01 | Cell 11 | Cell 21") == [whole]
 
 
+def boxed(*cells):
+    """Cells as Word prints them, each (left, bottom, right, top, *lines), with the text at its middle."""
+    stream = ""
+    for left, bottom, right, top, *texts in cells:
+        stream += grid([left, right], [bottom, top])
+        for number, text in enumerate(texts):
+            y = (bottom + top) / 2 + 10 * (len(texts) - 1) - 20 * number - 3
+            stream += lines(text, x=left + 5, y=y, size=10)
+    return stream
+
+
+def test_a_cell_that_spans_rows_is_read_with_each_of_them_and_with_no_other():
+    rng = random.Random(3)
+    for _ in range(30):
+        cells, rows, top = [], [], 700
+        for label in rng.sample(["North", "South", "East", "West"], 3):
+            count = rng.randrange(1, 5)
+            cells.append((50, top - 24 * count, 150, top, label))
+            for _ in range(count):
+                item, price = f"Item {len(rows)}a", str(rng.randrange(100, 999))
+                cells += [(150, top - 24, 250, top, item), (250, top - 24, 350, top, price)]
+                rows.append((label, item, price))
+                top -= 24
+        document = page(boxed(*cells))
+        for label, item, price in rows:
+            for joint in (" ", " | "):
+                quotes = {row[0]: joint.join([row[0], item, price]) for row in rows}
+                assert found(document, *quotes.values()) == [quotes[label]], document.text
+            passage = verify(document, f"{item} {price}").passage
+            assert passage.row.cells == (label, item, price) and label in passage.sentence
+
+
+def test_a_cell_that_spans_rows_may_be_quoted_once_and_a_sum_is_not_repeated():
+    cells = [(50, 652, 150, 700, "North"), (150, 676, 250, 700, "Roof"), (250, 676, 350, 700, "open")]
+    cells += [(150, 652, 250, 676, "Drains"), (250, 652, 350, 676, "done")]
+    true = ["North Roof open Drains done", "North | Roof | open |\n| Drains | done", "Drains done"]
+    assert found(page(boxed(*cells)), *true, "North | Drains | open") == true
+    summed = [*cells[:2], (250, 652, 350, 700, "1,200"), cells[3]]
+    assert page(boxed(*summed)).text.count("1,200") == 1
+
+
+@pytest.mark.parametrize("order", ["rows", "columns"])
+def test_a_column_that_only_lacks_its_rules_spans_no_rows(order):
+    rows = [("Roof", "open"), ("Drains", "done"), ("Boiler", "due")]
+    pieces = [(55 + 100 * x, 684 - 24 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
+    borders = grid([50, 150], [700, 628]) + grid([150, 250], [700, 676, 652, 628])
+    document = page(stored(pieces, order, None) + borders)
+    assert document.text == "| Roof | open |\n| Drains | done |\n| Boiler | due |\n"
+
+
+def test_a_box_is_one_cell_in_a_table_of_one_row():
+    address = ["Polaris House", "North Star Avenue", "Swindon", "England"]
+    document = page(
+        boxed((50, 600, 90, 700, "1"), (90, 600, 250, 700, *address), (250, 600, 350, 700, "Let"))
+    )
+    assert verify(document, "Swindon").passage.row.cells == ("1", " ".join(address), "Let")
+
+
 def test_a_label_that_wraps_around_its_figure_does_not_join_the_row_above():
     cells = [(60, 714, "Tests"), (200, 714, "45%"), (60, 700, "Essays"), (200, 700, "3%")]
     cells += [(60, 686, "Weekly"), (60, 674, "Reports"), (200, 680, "5%")]

@@ -137,4 +137,7 @@ def _is_list_item(cells: list[Segment], rules: Rules) -> bool:
         return False
     if not all(map(is_marker, cells[:-1])) or rules.is_in_grid(cells[0].left, cells[0].right, text.middle):
         return False
+    box = rules.box_around(cells[0].left, cells[0].right, text.middle)
+    if box and box.right < text.left:
+        return False
     return not rules.crosses(cells[-2].right + 1, text.y - text.size, text.y + text.size * 1.8)

@@ -23,7 +23,7 @@ _NARROWEST = 6  # ems, of a line of running text
 
 def columns_of(segments: list[Segment], rules: Rules) -> Iterator[Lines]:
     """Parts of a page, each to be read from the top down."""
-    pending = [part for part in _without_margins(lines_of(segments))[::-1] if part]
+    pending = [part for part in _without_margins(lines_of(segments), rules)[::-1] if part]
     while pending:
         lines = lines_of(pending.pop())
         channels = channels_of(lines)
@@ -36,15 +36,29 @@ def columns_of(segments: list[Segment], rules: Rules) -> Iterator[Lines]:
             yield with_spaces_closed(lines, channels, rules)
 
 
-def _without_margins(lines: Lines) -> list[list[Segment]]:
+def _without_margins(lines: Lines, rules: Rules) -> list[list[Segment]]:
     """What may be a header, the rest, and what may be a footer. Their pieces belong to no column."""
     steps = [upper[0].y - lower[0].y for upper, lower in pairwise(lines)]
     breaks = [at for at, step in enumerate(steps, 1) if step > lines[at][0].size * _SET_APART]
-    first = max((at for at in breaks if at <= _MARGIN_LINES), default=0)
-    last = min((at for at in breaks if at >= len(lines) - _MARGIN_LINES), default=len(lines))
+    outer = (at for at in breaks if not _MARGIN_LINES < at < len(lines) - _MARGIN_LINES)
+    edges = [at for at in outer if not _is_within_a_table(lines[at - 1][0], lines[at][0], rules)]
+    first = max((at for at in edges if at <= _MARGIN_LINES), default=0)
+    last = min((at for at in edges if at >= len(lines) - _MARGIN_LINES), default=len(lines))
     if len(breaks) > len(steps) / 2 or first >= last:  # double spacing, or next to no text
         first, last = 0, len(lines)
     return [_flat(lines[:first]), _flat(lines[first:last]), _flat(lines[last:])]
+
+
+def _is_within_a_table(upper: Segment, lower: Segment, rules: Rules) -> bool:
+    """Whether the side of a box around the upper line runs on past the lower one."""
+    box = rules.box_around(upper.left, upper.right, upper.middle)
+    return box is not None and rules.parts(box.left - 1, box.left + 1, lower.middle)
+
+
+def _is_within_a_box(upper: Segment, lower: Segment, rules: Rules) -> bool:
+    """Whether the box of a table around one of two lines reaches to the height of the other."""
+    boxes = (rules.box_around(line.left, line.right, line.middle) for line in (upper, lower))
+    return any(box and box.bottom < lower.middle and upper.middle < box.top for box in boxes)
 
 
 def _flat(lines: Lines) -> list[Segment]:
@@ -92,12 +106,13 @@ def _is_gutter(channel: Channel, lines: Lines, rules: Rules) -> bool:
 
 
 def _is_ruled_row(channel: Channel, lines: Lines, rules: Rules) -> bool:
+    if len(lines) >= _TALLEST_ROW:
+        return False
     top, bottom = lines[0][0], lines[-1][0]
-    return (
-        len(lines) < _TALLEST_ROW
-        and rules.crosses(channel.middle, top.y, top.y + 2.5 * top.size)
-        and rules.crosses(channel.middle, bottom.y - 2 * bottom.size, bottom.y)
-    )
+    if rules.parts(channel.left, channel.right, top.middle) and _is_within_a_box(top, bottom, rules):
+        return True
+    has_head = rules.crosses(channel.middle, top.y, top.y + 2.5 * top.size)
+    return has_head and rules.crosses(channel.middle, bottom.y - 2 * bottom.size, bottom.y)
 
 
 def _is_running_text(side: list[Segment]) -> bool:

@@ -76,12 +76,15 @@ def _write_line(line: Line, page: int, draft: Draft) -> None:
         _write_segment(line.segments[0], page, draft)
         draft.write("\n")
         return
-    for cell in line.cells:
+    for column, cell in enumerate(line.cells):
         draft.cell()
+        start = draft.size
         for index, segment in enumerate(cell):
             if index:
                 draft.write("\n")
             _write_segment(segment, page, draft)
+        if column in line.repeated:
+            draft.aside(Aside.REPEATED, [(start, draft.size)])
     draft.end_row(inferred=True)
 
 

@@ -1,11 +1,13 @@
 """The cells and rows in one column of a page. A line of prose is a row of one cell."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
+from launcher.evidence.readers.layout.boxes import Boxed, boxes_of, is_one_row, spanning
 from launcher.evidence.readers.layout.channels import Lines
 from launcher.evidence.readers.layout.segments import Segment
 from launcher.evidence.readers.layout.words import Rules
@@ -19,10 +21,13 @@ _LOW_ROW = 5.5  # ems between two borders that hold only one row
 class Cell:
     """Lines of text, one under another."""
 
-    def __init__(self, first: Segment) -> None:
+    def __init__(self, first: Segment, *others: Segment, is_repeated: bool = False) -> None:
+        self.is_repeated = is_repeated  # it spans several rows, and was read with a higher one
         self.lines, self.last = [first], first
         self.left, self.right = first.left, first.right
         self.top, self.bottom = first.y + first.size * 0.75, first.y - first.size * 0.1
+        for line in others:
+            self.add(line)
 
     def add(self, line: Segment) -> None:
         self.lines.append(line)
@@ -41,10 +46,14 @@ class Line:
 
     cells: list[list[Segment]]
     """The lines of each cell; none for an empty one."""
+    repeated: frozenset[int] = frozenset()
+    """The columns whose cells reach down from the row above."""
 
     def __post_init__(self) -> None:
         self.segments = [segment for cell in self.cells for segment in cell]
-        first = self.segments[0]
+        first = next(
+            cell[0] for column, cell in enumerate(self.cells) if cell and column not in self.repeated
+        )
         self.y, self.size, self.angle = first.y, first.size, first.words[0].angle
         self.left, self.right = first.left, self.segments[-1].right
 
@@ -54,17 +63,82 @@ class Line:
 
 
 def rows_of(lines: Lines, rules: Rules) -> Iterator[Line]:
-    if all(len(line) == 1 for line in lines):
+    boxes = boxes_of(lines, rules)
+    if len(boxes) < 2 and all(len(line) == 1 for line in lines):
         yield from (Line([line]) for line in lines)
         return
-    rows = _rows(_cells(lines, rules), rules)
+    rows = _all_rows(lines, boxes, rules)
     for is_table, group in groupby(rows, lambda row: len(row) > 1):
         if not is_table:
             yield from (Line([[segment]]) for (cell,) in group for segment in cell.lines)
             continue
         table = list(group)
         columns = max(table, key=len)
-        yield from (Line(_in_columns(row, columns)) for row in table)
+        for row in table:
+            cells = _in_columns(row, columns)
+            yield Line(cells, frozenset(cells.index(cell.lines) for cell in row if cell.is_repeated))
+
+
+def _all_rows(lines: Lines, boxes: list[Boxed], rules: Rules) -> list[list[Cell]]:
+    """A cell that spans rows is set aside while they are told apart, and then read with each of them."""
+    shared = _shared_cells(boxes)
+    taken = {segment for boxed in shared for segment in boxed.lines}
+    rest = ([segment for segment in line if segment not in taken] for line in lines)
+    boxes = [boxed for boxed in boxes if boxed not in shared]
+    rows = _own_rows([line for line in rest if line], _plain_rows(boxes, shared), rules)
+    places = [(_rows_beside(boxed, rows, boxes), boxed) for boxed in shared]
+    if not all(beside for beside, _ in places):  # or it would be lost
+        return _own_rows(lines, [], rules)
+    for beside, boxed in places:
+        for row in beside:
+            row.append(Cell(*boxed.lines, is_repeated=row is not beside[0]))
+            row.sort(key=lambda cell: cell.left)
+    return rows
+
+
+def _shared_cells(boxes: list[Boxed]) -> list[Boxed]:
+    """The cells that hold for each row that they span. A figure after its rows may be their sum."""
+    tall = spanning(boxes)
+
+    def may_be_a_sum(boxed: Boxed) -> bool:
+        before = (other for other in boxes if other.box.left < boxed.box.left and other not in tall)
+        has_figure = any(line.is_figure for line in boxed.lines)
+        return has_figure and any(other.is_level_within(boxed) for other in before)
+
+    return [boxed for boxed in tall if not may_be_a_sum(boxed)]
+
+
+def _rows_beside(shared: Boxed, rows: list[list[Cell]], boxes: list[Boxed]) -> list[list[Cell]]:
+    """Without a lone line that only goes on with the text of its box."""
+    openings = {boxed.lines[0] for boxed in boxes}
+    beside = (row for row in rows if all(shared.is_beside(cell.lines[0].middle) for cell in row))
+    return [row for row in beside if len(row) > 1 or row[0].lines[0] in openings]
+
+
+def _plain_rows(boxes: list[Boxed], shared: list[Boxed]) -> list[list[Boxed]]:
+    """The rows that their borders make plain."""
+    bands = defaultdict(list)
+    for boxed in boxes:
+        bands[round(boxed.box.bottom), round(boxed.box.top)].append(boxed)
+    wide = (band for band in bands.values() if len(band) > 1 or any(map(band[0].is_level_within, shared)))
+    return list(filter(is_one_row, wide))
+
+
+def _own_rows(lines: Lines, plain: list[list[Boxed]], rules: Rules) -> list[list[Cell]]:
+    """The plain rows, and between them those that are told by where the words stand."""
+    row_of = {segment: band for band in plain for boxed in band for segment in boxed.lines}
+    rows: list[list[Cell]] = []
+    loose: Lines = []
+    for band, group in groupby(lines, lambda line: row_of.get(line[0])):
+        run = list(group)
+        segments = {segment for line in run for segment in line}
+        if band and segments == {segment for boxed in band for segment in boxed.lines}:
+            rows += _rows(_cells(loose, rules), rules)
+            rows.append([Cell(*boxed.lines) for boxed in band])
+            loose = []
+        else:
+            loose += run
+    return rows + _rows(_cells(loose, rules), rules)
 
 
 def _cells(lines: Lines, rules: Rules) -> list[Cell]:

@@ -10,7 +10,9 @@ from typing import NamedTuple
 from launcher.evidence.regions import Box
 
 _LOWEST_TABLE = 22  # points; a shorter upright line is the side of a box around a word
+_TALLEST_BOX = 400  # points above or below a text; what is taller frames a page
 _LEAST_GRID = 4  # rows; fewer may be a header, a body and a total
+INSIDE = 3  # points; this far from a border is clear of it, and of where the next one ends
 _BORDER = 4  # points; lines this close together are one border
 
 
@@ -83,9 +85,28 @@ class Rules:
 
     def room(self, left: float, right: float, y: float) -> float | None:
         """How far apart the upright lines are that stand on each side of something, if any do."""
+        sides = self._sides(left, right, y)
+        return sides[1] - sides[0] if sides else None
+
+    def box_around(self, left: float, right: float, y: float) -> Box | None:
+        """The nearest four borders that enclose something, if any do."""
+        sides = self._sides(left, right, y)
+        if not sides:
+            return None
+        left, right = sides
+        near = self.level(y - _TALLEST_BOX, y + _TALLEST_BOX)
+        across = [rule.at for rule in near if rule.start <= left + INSIDE and right - INSIDE <= rule.end]
+        above = bisect_left(across, y)
+        if not 0 < above < len(across):
+            return None
+        bottom, top = across[above - 1], across[above]
+        is_closed = all(self.parts(x - 1, x + 1, at) for x in sides for at in (bottom + INSIDE, top - INSIDE))
+        return Box(left, bottom, right, top) if is_closed else None
+
+    def _sides(self, left: float, right: float, y: float) -> tuple[float, float] | None:
         borders = self.uprights(y)
         before, after = bisect_right(borders, left + 1) - 1, bisect_left(borders, right - 1)
-        return borders[after] - borders[before] if before >= 0 and after < len(borders) else None
+        return (borders[before], borders[after]) if before >= 0 and after < len(borders) else None
 
     def is_in_grid(self, left: float, right: float, y: float) -> bool:
         """Whether something stands in a box of a table that rules its rows, and not only its header."""
