@@ -161,6 +161,14 @@ def test_a_box_is_one_cell_in_a_table_of_one_row():
     assert verify(document, "Swindon").passage.row.cells == ("1", " ".join(address), "Let")
 
 
+def test_the_first_halves_of_broken_figures_make_no_row():
+    stream = grid([50, 150, 190, 230], [700, 670]) + lines("Cash sales", x=55, y=688, size=10)
+    stream += lines("$2200", "0", x=155, y=688, size=10) + lines("$2400", "0", x=195, y=688, size=10)
+    document = page(stream)
+    assert verify(document, "Cash sales").passage.row.cells == ("Cash sales", "$2200 0", "$2400 0")
+    assert not found(document, "Cash sales | $2200 | $2400", "Cash sales $2200 $2400")
+
+
 def test_a_label_that_wraps_around_its_figure_does_not_join_the_row_above():
     cells = [(60, 714, "Tests"), (200, 714, "45%"), (60, 700, "Essays"), (200, 700, "3%")]
     cells += [(60, 686, "Weekly"), (60, 674, "Reports"), (200, 680, "5%")]

@@ -46,9 +46,11 @@ def boxes_of(lines: Lines, rules: Rules) -> list[Boxed]:
 
 def is_one_row(boxes: list[Boxed]) -> bool:
     """Whether boxes side by side are one cell each, and not the columns of several unruled rows."""
-    if any(map(_holds_several_cells, boxes)):
-        return False
     if not _are_in_order([rank for boxed in boxes for rank in boxed.ranks]):
+        return False
+    if len(boxes[0].lines) == 1 and not any(map(_has_lines_side_by_side, boxes)):
+        return True  # one label has one row, even if a narrow box breaks a figure in two
+    if any(map(_holds_several_cells, boxes)):
         return False
     baselines = Counter(round(line.y) for boxed in boxes for line in boxed.lines)
     shared = [y for y, count in baselines.items() if count > 1]
@@ -101,10 +103,12 @@ def _is_stored_with_first_row(boxed: Boxed, beside: list[Boxed]) -> bool:
 
 
 def _holds_several_cells(boxed: Boxed) -> bool:
-    return any(
-        abs(upper.y - lower.y) < 1 or (upper.is_figure and lower.is_figure)
-        for upper, lower in pairwise(boxed.lines)
-    )
+    has_figures_stacked = any(upper.is_figure and lower.is_figure for upper, lower in pairwise(boxed.lines))
+    return has_figures_stacked or _has_lines_side_by_side(boxed)
+
+
+def _has_lines_side_by_side(boxed: Boxed) -> bool:
+    return any(abs(one.y - other.y) < 1 for one, other in pairwise(boxed.lines))
 
 
 def _are_in_order(ranks: list[int]) -> bool:
