@@ -64,8 +64,9 @@ def steering(large: bool) -> Iterator[Line]:
         times = _during_a_batch(stage, count)
         status, part, _, checked_part, _, whole, undo = _afterwards(stage, count - 2)
     running_status = times.pop("status")
-    for command, wall in times.items():
-        yield compare(f"`launch {command}`", wall, running_status, _TIMES_STATUS)
+    slowest = max(times, key=times.__getitem__)
+    work = f"Worst of {len(times)} commands while it runs: `{slowest.split()[0]}`"
+    yield compare(work, times[slowest], running_status, _TIMES_STATUS)
     yield compare("`launch land --undo`", undo.wall, status.wall, _TIMES_STATUS)
     for command, cost in (("land --unit u1 --branch part", part), ("land", whole)):
         yield compare(f"`launch {command}`", cost.wall, status.wall)
