@@ -59,6 +59,7 @@ def _main(args, cwd, env, streams):
     tempfile.tempdir = None
     sys.argv = ["launch", *args]
     sys.stdin = os.fdopen(0)
+    sys.stdin.buffer.raw.name = "<stdin>"
     sys.stdout = os.fdopen(1, "w")
     sys.stderr = os.fdopen(2, "w", buffering=1, errors="backslashreplace")
     main()
