@@ -9,7 +9,7 @@ from pathlib import Path
 
 from launcher.repo.files import stamp
 
-_REMEMBERED = 4096
+_REMEMBERED = 512
 """Each command gets a view of its own, from nearly the same paths. pathlib is slow, so answers are kept."""
 
 
